@@ -1,0 +1,90 @@
+#include "models/arch/hardware.hpp"
+
+#include <cmath>
+
+#include "models/arch/dram_device.hpp"
+
+namespace vp_npu {
+namespace {
+
+void add_defaults(const std::vector<Parameter>& declared, Parameters& parameters) {
+  for (const Parameter& parameter : declared) {
+    parameters.values[parameter.name] = parameter.default_value;
+  }
+}
+
+std::vector<Parameter> dram_parameters() {
+  std::vector<std::string> devices;
+  for (const DramDevice& device : dram_devices()) devices.emplace_back(device.name);
+  return {
+      Parameter::choice("device", devices, "the LPDDR generation and speed grade"),
+      Parameter::integer("channels", 4, 1, 64, "channels of 16 bits"),
+      Parameter::real("data_rate_mtps", 0, 0, 20000, "transfers a microsecond; 0 is the device's"),
+      Parameter::real("capacity_gb", 16, 0.001, 4096, "GiB in all, whatever the channels")};
+}
+
+}  // namespace
+
+std::string_view name_of(Role role) {
+  constexpr std::array<std::string_view, kRoles.size()> kNames{
+      "command_processor", "dma", "sram", "mac", "vector", "interconnect", "dram"};
+  return kNames[static_cast<std::size_t>(role)];
+}
+
+std::vector<Parameter> role_parameters(Role role) {
+  switch (role) {
+    case Role::kDma:
+      return {Parameter::integer("engines", 2, 1, 8, "DMA engines per core")};
+    case Role::kSram:
+      return {Parameter::integer("size_kb", 512, 1, 1 << 20, "KiB per core"),
+              Parameter::integer("banks", 8, 1, 64, "banks per core")};
+    case Role::kMac:
+      return {Parameter::integer("rows", 64, 1, 1024, "inputs that the array sums at once"),
+              Parameter::integer("cols", 64, 1, 1024, "outputs that the array works on at once")};
+    case Role::kDram:
+      return dram_parameters();
+    default:
+      return {};
+  }
+}
+
+std::vector<Parameter> platform_parameters() {
+  return {
+      Parameter::integer("cores", 1, 1, 16, "NPU cores"),
+      Parameter::real("clock_mhz", 1000, 1, 10000, "the NPU's clock"),
+      Parameter::choice("transport", {"tile", "lt", "at"}, "how the NPU talks to memory"),
+      Parameter::integer("weight_cache.size_kb", 0, 0, 1 << 20, "a scratchpad shared by the cores"),
+      Parameter::real("host.launch_us", 5, 0, 1e6, "host time to prepare one launch"),
+      Parameter::real("host.interrupt_us", 2, 0, 1e6, "host time to take one interrupt")};
+}
+
+std::int64_t Hardware::sram_bytes() const {
+  return (*this)[Role::kSram].parameters.integer("size_kb") * kKiB;
+}
+
+std::int64_t Hardware::dram_bytes() const {
+  return std::llround((*this)[Role::kDram].parameters.real("capacity_gb") * kGiB);
+}
+
+double Hardware::peak_dram_gbps() const {
+  const Parameters& dram = (*this)[Role::kDram].parameters;
+  return static_cast<double>(dram.integer("channels") * kChannelBytes) * data_rate_mtps(dram) / 1e3;
+}
+
+Component default_component(const ModelInfo& model) {
+  Component component{model.name, {}};
+  add_defaults(role_parameters(model.role), component.parameters);
+  add_defaults(model.parameters, component.parameters);
+  return component;
+}
+
+Hardware default_hardware(const Catalogue& catalogue) {
+  Hardware hardware;
+  add_defaults(platform_parameters(), hardware.platform);
+  for (const ModelInfo& model : catalogue) {
+    if (hardware[model.role].model.empty()) hardware[model.role] = default_component(model);
+  }
+  return hardware;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,59 @@
+// The bytes that a command touches. SRAM claims, range checks and the hazard monitor share it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "models/arch/data_type.hpp"
+#include "models/arch/isa/instruction.hpp"
+#include "models/arch/region.hpp"
+
+namespace vp_npu {
+
+// Local addresses cover the on-chip memories; system addresses go out through the memory port.
+enum class Space : std::uint8_t { kLocal, kSystem };
+
+struct Access {
+  Space space;
+  Direction direction;
+  Region region;        // merged, and not empty
+  std::int64_t passes;  // how often the engine goes over it
+};
+
+// A list that never allocates. A command's reads come before its writes.
+class Footprint {
+ public:
+  void clear() { size_ = 0; }
+  void add(Space space, Direction direction, const Region& region, std::int64_t passes = 1) {
+    if (region.shape.empty()) return;
+    accesses_[size_++] = {space, direction, {region.address, region.shape.merged()}, passes};
+  }
+  const Access* begin() const { return accesses_.data(); }
+  const Access* end() const { return accesses_.data() + size_; }
+  bool empty() const { return size_ == 0; }
+
+ private:
+  std::array<Access, 24> accesses_{};
+  std::size_t size_ = 0;
+};
+
+// How often a MAC array reads each input of one MATMUL.
+struct MatmulPasses {
+  std::int64_t a = 1;
+  std::int64_t b = 1;
+};
+
+// These replace the contents of `footprint`, and throw DeviceFault for fields that make no sense.
+// A GATHER's source is given as if every index were 0.
+void find_footprint(Opcode opcode, const Transfer& transfer, Footprint& footprint);
+void find_footprint(const Matmul& matmul, MatmulPasses passes, Footprint& footprint);
+void find_footprint(Opcode opcode, const Vector& vector, Footprint& footprint);
+void find_footprint(const Command& command, Footprint& footprint);
+
+inline Region region_of(const Transfer& transfer, const Endpoint& side) {
+  return {static_cast<Address>(side.address),
+          {transfer.run_bytes, transfer.rows, side.row_pitch, transfer.planes, side.plane_pitch}};
+}
+
+}  // namespace vp_npu

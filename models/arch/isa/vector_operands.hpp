@@ -1,0 +1,55 @@
+// Which operands each vector opcode reads and writes, and how wide they are.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/arch/isa/opcodes.hpp"
+
+namespace vp_npu {
+
+constexpr std::int64_t kSoftmaxStateCols = 2;  // a row's maximum and its sum
+
+struct VectorOperand {
+  const Operand* operand;
+  std::int64_t cols = 0;
+  bool read = false;
+  bool written = false;
+};
+
+using VectorOperands = std::array<VectorOperand, 4>;  // out, a, b, c
+
+inline VectorOperands operands_of(Opcode opcode, const Vector& vector) {
+  const bool continues = vector.accumulate != 0;
+  VectorOperand out{&vector.out, vector.cols, false, true};
+  const VectorOperand a{&vector.a, vector.cols, true};
+  VectorOperand b{&vector.b, vector.cols, true};
+  VectorOperand c{&vector.c};
+  switch (opcode) {
+    case Opcode::kConvert:
+      b.read = false;
+      break;
+    case Opcode::kSilu:
+      b.read = vector.b.type != 0;
+      break;
+    case Opcode::kRotary:
+      b.cols = vector.width;
+      break;
+    case Opcode::kSoftmaxStep:
+      b = {&vector.b, kSoftmaxStateCols, continues, true};
+      c = {&vector.c, vector.width, continues, continues};
+      break;
+    case Opcode::kSoftmaxEnd:
+      b.cols = kSoftmaxStateCols;
+      break;
+    case Opcode::kArgmax:
+      out = {&vector.out, 1, continues, true};
+      b = {&vector.b, 1, continues, true};
+      break;
+    default:
+      break;
+  }
+  return {out, a, b, c};
+}
+
+}  // namespace vp_npu

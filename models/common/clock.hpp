@@ -1,0 +1,46 @@
+// The only place where cycles and picoseconds become SystemC time.
+#pragma once
+
+#include <systemc>
+
+#include "models/arch/units.hpp"
+
+namespace vp_npu {
+
+class Clock {
+ public:
+  explicit Clock(double frequency_mhz)
+      : ps_per_tick_(sc_core::sc_get_time_resolution().to_seconds() * 1e12),
+        ticks_per_ps_(1 / ps_per_tick_),
+        ticks_per_cycle_(1e6 / frequency_mhz * ticks_per_ps_),
+        cycles_per_tick_(1 / ticks_per_cycle_) {}
+
+  // Rounded once per call: convert a whole command's cycles, never one cycle's.
+  sc_core::sc_time cycles(double count) const { return from_ticks(count * ticks_per_cycle_); }
+  sc_core::sc_time picoseconds(double count) const { return from_ticks(count * ticks_per_ps_); }
+
+  double to_cycles(const sc_core::sc_time& time) const { return ticks(time) * cycles_per_tick_; }
+  Picoseconds to_ps(const sc_core::sc_time& time) const {
+    return nearest(ticks(time) * ps_per_tick_);
+  }
+  Picoseconds now_ps() const { return to_ps(sc_core::sc_time_stamp()); }
+
+ private:
+  static double ticks(const sc_core::sc_time& time) {
+    return static_cast<double>(static_cast<std::int64_t>(time.value()));
+  }
+  // Times are never negative, and this is far cheaper than llround.
+  static std::int64_t nearest(double value) {
+    return static_cast<std::int64_t>(value + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+  }
+  static sc_core::sc_time from_ticks(double count) {
+    return sc_core::sc_time::from_value(nearest(count));
+  }
+
+  double ps_per_tick_;
+  double ticks_per_ps_;
+  double ticks_per_cycle_;
+  double cycles_per_tick_;
+};
+
+}  // namespace vp_npu

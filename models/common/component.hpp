@@ -1,0 +1,50 @@
+// What a component model is built from, and how it offers itself to the registry.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "models/arch/cost_model.hpp"
+#include "models/arch/hardware.hpp"
+
+namespace sc_core {
+class sc_module;
+}
+
+namespace vp_npu {
+
+class Clock;
+class Probe;
+
+// All of these outlive the component.
+struct ComponentContext {
+  const Hardware& hardware;
+  const Parameters& parameters;  // the model's own and its role's
+  const Clock& clock;
+  Probe& probe;
+};
+
+struct Implementation {
+  using Factory = std::unique_ptr<sc_core::sc_module> (*)(const char* name,
+                                                          const ComponentContext&);
+  using CostHook = std::function<void(const Parameters&, CostModel&)>;
+
+  ModelInfo info;
+  Factory make;
+  CostHook describe_costs;  // fills in the role's part of the compiler's cost model
+};
+
+// `Module` derives from its role's class and is constructed from a name and a context.
+template <class Module>
+Implementation implement(std::string name, std::string summary, std::vector<Parameter> parameters,
+                         Implementation::CostHook describe_costs) {
+  return {{Module::kRole, std::move(name), std::move(summary), std::move(parameters)},
+          [](const char* instance,
+             const ComponentContext& context) -> std::unique_ptr<sc_core::sc_module> {
+            return std::make_unique<Module>(instance, context);
+          },
+          std::move(describe_costs)};
+}
+
+}  // namespace vp_npu
