@@ -30,6 +30,7 @@ vp_npu_library(arch FOLDERS models/arch models/numerics
 vp_npu_library(compiler FOLDERS compiler LINKS vp_npu::arch)
 vp_npu_library(models FOLDERS models EXCEPT "/models/(arch|numerics)/"
                LINKS vp_npu::arch SystemC::systemc)
+target_compile_definitions(vp_npu_models PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)
 vp_npu_library(traces FOLDERS traces LINKS vp_npu::models)
 add_subdirectory(platform)
 

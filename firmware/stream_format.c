@@ -1,14 +1,5 @@
 #include "firmware/stream_format.h"
 
-uint32_t vp_npu_read32(const uint8_t* bytes) {
-  return (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
-         (uint32_t)bytes[3] << 24;
-}
-
-void vp_npu_write32(uint8_t* bytes, uint32_t value) {
-  for (int i = 0; i < 4; ++i) bytes[i] = (uint8_t)(value >> 8 * i);
-}
-
 uint32_t vp_npu_stream_checksum(const uint8_t* stream, size_t length) {
   uint32_t crc = 0xFFFFFFFFu;
   for (size_t i = VP_NPU_HEADER_CHECKSUM + 4; i < length; ++i) {

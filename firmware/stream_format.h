@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "firmware/little_endian.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -39,9 +41,6 @@ enum vp_npu_stream_problem {
   VP_NPU_STREAM_WRONG_CHECKSUM,
   VP_NPU_STREAM_BAD_TABLES
 };
-
-uint32_t vp_npu_read32(const uint8_t* bytes);
-void vp_npu_write32(uint8_t* bytes, uint32_t value);
 
 /* What belongs in the checksum word of a stream of at least VP_NPU_HEADER_BYTES. */
 uint32_t vp_npu_stream_checksum(const uint8_t* stream, size_t length);

@@ -1,0 +1,33 @@
+// What the command processor sees of the registers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <systemc>
+
+#include "firmware/registers.h"
+#include "models/arch/units.hpp"
+
+namespace vp_npu {
+
+struct LaunchRequest {
+  Address stream = 0;
+  Address parameters = 0;
+  std::uint32_t entry = 0;
+};
+
+struct FaultReport {
+  vp_npu_fault code;
+  std::uint32_t offset;  // of the instruction in its stream
+  std::string detail;    // for people; no register holds it
+};
+
+class LaunchControl : public virtual sc_core::sc_interface {
+ public:
+  virtual LaunchRequest await_doorbell() = 0;
+  virtual void write_token(std::uint32_t token) = 0;  // waits while the FIFO is full
+  virtual void finish(const std::optional<FaultReport>& fault) = 0;
+};
+
+}  // namespace vp_npu
