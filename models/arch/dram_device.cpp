@@ -3,9 +3,58 @@
 #include <stdexcept>
 
 namespace vp_npu {
+namespace {
+
+// The gaps that DRAMSys 5.1 enforces for its JEDEC_512Mbx16_LPDDR4-4266.
+DramDevice lpddr4_4266() {
+  constexpr double kClockNs = 0.469;
+  DramTimings timings{};
+  timings.read_latency_ns = 44 * kClockNs;
+  timings.write_latency_ns = 22 * kClockNs;
+  timings.activate_to_access_ns = 39 * kClockNs;
+  timings.activate_to_precharge_ns = 92 * kClockNs;
+  timings.precharge_ns = 37 * kClockNs;
+  timings.activate_to_activate_ns = 22 * kClockNs;
+  timings.four_activate_window_ns = 86 * kClockNs;
+  timings.read_to_precharge_ns = 19 * kClockNs;
+  timings.write_to_precharge_ns = 60 * kClockNs;
+  timings.read_to_write_ns = 24 * kClockNs;
+  timings.write_to_read_ns = 41 * kClockNs;
+  timings.precharge_all_ns = 45 * kClockNs;
+  timings.refresh_interval_ns = 8341 * kClockNs;
+  timings.all_bank_refresh_ns = 597 * kClockNs;
+  timings.per_bank_refresh_ns = 300 * kClockNs;
+  timings.same_group_bursts = 1;
+  return {"lpddr4-4266", 4266, {0, 6, 3, {}, {14, 17, 20}}, timings};
+}
+
+// The gaps that Ramulator 2.1 enforces for its LPDDR5_16Gb_x16 at 6400 MT/s, in bank-group mode.
+DramDevice lpddr5_6400() {
+  constexpr double kClockNs = 1.25;
+  DramTimings timings{};
+  timings.read_latency_ns = 19 * kClockNs;
+  timings.write_latency_ns = 11 * kClockNs;
+  timings.activate_to_access_ns = 15 * kClockNs;
+  timings.activate_to_precharge_ns = 34 * kClockNs;
+  timings.precharge_ns = 15 * kClockNs;
+  timings.activate_to_activate_ns = 4 * kClockNs;
+  timings.four_activate_window_ns = 16 * kClockNs;
+  timings.read_to_precharge_ns = 8 * kClockNs;
+  timings.write_to_precharge_ns = 37 * kClockNs;
+  timings.read_to_write_ns = 10 * kClockNs;
+  timings.write_to_read_ns = 14 * kClockNs;
+  timings.precharge_all_ns = 15 * kClockNs;
+  timings.refresh_interval_ns = 3125 * kClockNs;
+  timings.all_bank_refresh_ns = 224 * kClockNs;
+  timings.per_bank_refresh_ns = 112 * kClockNs;
+  timings.same_group_bursts = 2;
+  return {"lpddr5-6400", 6400, {2, 6, 2, {11, 15, 19}, {17, 21}}, timings};
+}
+
+}  // namespace
 
 const std::vector<DramDevice>& dram_devices() {
-  static const std::vector<DramDevice> devices{{"lpddr4-4266", 4266}, {"lpddr5-6400", 6400}};
+  static const std::vector<DramDevice> devices{lpddr4_4266(), lpddr5_6400()};
   return devices;
 }
 
@@ -19,6 +68,10 @@ const DramDevice& dram_device(const Parameters& dram) {
 double data_rate_mtps(const Parameters& dram) {
   const double chosen = dram.real("data_rate_mtps");
   return chosen > 0 ? chosen : dram_device(dram).data_rate_mtps;
+}
+
+double peak_gbps(const Parameters& dram) {
+  return static_cast<double>(dram.integer("channels") * kChannelBytes) * data_rate_mtps(dram) / 1e3;
 }
 
 }  // namespace vp_npu

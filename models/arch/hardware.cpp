@@ -67,8 +67,7 @@ std::int64_t Hardware::dram_bytes() const {
 }
 
 double Hardware::peak_dram_gbps() const {
-  const Parameters& dram = (*this)[Role::kDram].parameters;
-  return static_cast<double>(dram.integer("channels") * kChannelBytes) * data_rate_mtps(dram) / 1e3;
+  return peak_gbps((*this)[Role::kDram].parameters);
 }
 
 Component default_component(const ModelInfo& model) {

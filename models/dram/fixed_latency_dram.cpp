@@ -1,0 +1,50 @@
+// A DRAM without structure: a latency, and the peak bandwidth shared among active transfers.
+#include "models/arch/dram_device.hpp"
+#include "models/common/shared_server.hpp"
+#include "models/common/shared_time.hpp"
+#include "models/dram/dram.hpp"
+#include "models/dram/dram_models.hpp"
+
+namespace vp_npu {
+namespace {
+
+class FixedLatencyDram final : public Dram {
+ public:
+  FixedLatencyDram(const sc_core::sc_module_name& name, const ComponentContext& context)
+      : Dram(name, context),
+        clock_(context.clock),
+        latency_ns_(context.parameters.real("latency_ns")),
+        ns_per_byte_(1 / peak_gbps(context.parameters)) {}
+
+ private:
+  void take_time(Direction /*direction*/, const Region& region, sc_core::sc_time& delay) override {
+    const double now_ns = to_ns(clock_, sc_core::sc_time_stamp());
+    const SharedServer::Claim claim(server_, now_ns, now_ns + to_ns(clock_, delay),
+                                    static_cast<double>(region.shape.bytes()) * ns_per_byte_);
+    const auto end_ns = [&] { return claim.end_ns() + latency_ns_; };
+    sleep_until(clock_, end_ns, delay);
+  }
+
+  const Clock& clock_;
+  double latency_ns_;
+  double ns_per_byte_;
+  SharedServer server_;
+};
+
+void describe_costs(const Parameters& parameters, CostModel& costs) {
+  costs.dram_latency_ns = parameters.real("latency_ns");
+  costs.dram_busy_ns = [gbps = peak_gbps(parameters)](Direction, const Shape& shape) {
+    return static_cast<double>(shape.bytes()) / gbps;
+  };
+}
+
+}  // namespace
+
+Implementation fixed_latency_dram() {
+  return implement<FixedLatencyDram>(
+      "fixed", "a fixed latency, and the peak bandwidth shared among transfers",
+      {Parameter::real("latency_ns", 40, 0, 1e6, "added to each transfer's time on the bus")},
+      describe_costs);
+}
+
+}  // namespace vp_npu

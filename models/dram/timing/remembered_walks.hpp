@@ -1,0 +1,41 @@
+// The cost of a transfer by its shape, whatever came before it. Each shape is walked once on an
+// idle DRAM; of a long one only the start is walked, and scaled up.
+#pragma once
+
+#include <cstddef>
+#include <unordered_map>
+#include <utility>
+
+#include "models/dram/timing/dram_config.hpp"
+#include "models/dram/timing/transfer_cost.hpp"
+
+namespace vp_npu {
+
+class RememberedWalks {
+ public:
+  explicit RememberedWalks(DramConfig config) : config_(std::move(config)) {}
+
+  // The region is not empty. Of its address only the offset in a granule counts.
+  TransferCost cost(Direction direction, const Region& region);
+
+ private:
+  struct Key {
+    Direction direction;
+    Address offset;
+    Shape shape;
+
+    bool operator==(const Key& other) const {
+      return direction == other.direction && offset == other.offset && shape == other.shape;
+    }
+  };
+  struct Hash {
+    std::size_t operator()(const Key& key) const noexcept;
+  };
+
+  TransferCost walk(const Key& key) const;
+
+  DramConfig config_;
+  std::unordered_map<Key, TransferCost, Hash> costs_;
+};
+
+}  // namespace vp_npu

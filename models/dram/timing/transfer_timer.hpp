@@ -1,0 +1,30 @@
+// Turns transfers into costs: small ones by a walk through the banks as they are, large ones by a
+// remembered walk.
+#pragma once
+
+#include <optional>
+
+#include "models/dram/timing/controller.hpp"
+#include "models/dram/timing/remembered_walks.hpp"
+
+namespace vp_npu {
+
+class TransferTimer {
+ public:
+  explicit TransferTimer(const DramConfig& config)
+      : config_(config), controller_(config), remembered_(config) {}
+
+  // The region is not empty. `now_ns` is working time, and never goes back.
+  TransferCost charge(Direction direction, const Region& region, double now_ns);
+
+ private:
+  TransferCost charge_small(Direction direction, const Region& region, double now_ns);
+  TransferCost charge_large(Direction direction, const Region& region, double now_ns);
+
+  DramConfig config_;
+  Controller controller_;
+  RememberedWalks remembered_;
+  std::optional<Direction> large_direction_;  // of the last large transfer
+};
+
+}  // namespace vp_npu
