@@ -1,0 +1,48 @@
+// From the command line's choices to a checked workload and the hardware that runs it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/workload/workload.hpp"
+#include "models/arch/hardware.hpp"
+
+namespace vp_npu {
+
+struct ConfigurationRequest {
+  std::string workload;                       // a file, or the name of a shipped workload
+  std::string hardware;                       // a file, the name of a preset, or empty
+  std::vector<std::string> settings;          // each KEY=VALUE of --set, in order
+  std::optional<std::int64_t> prompt_tokens;  // the length of --prompt-ids
+  std::filesystem::path shipped;              // the workloads folder; presets are in its hardware/
+};
+
+struct Configuration {
+  Workload workload;
+  Hardware hardware;
+  std::vector<std::string> notices;  // what was assumed or overridden
+  // JSON text with every key resolved, nested as in the files.
+  std::string resolved_workload;
+  std::string resolved_hardware;
+};
+
+// Later wins: the default hardware, the workload's memory section, `hardware`, `settings`.
+// All three functions throw InputError.
+Configuration load_configuration(const ConfigurationRequest& request, const Catalogue& catalogue);
+
+// The workload is given as text, and `name` stands for its file. With an empty `request.shipped`
+// the default hardware is `default_hardware(catalogue)`.
+Configuration parse_configuration(const std::string& text, const std::string& name,
+                                  const ConfigurationRequest& request, const Catalogue& catalogue);
+
+// A resolved pair that was stored in `source_file`, with the request's hardware, settings and
+// prompt on top.
+Configuration reload_configuration(const std::string& resolved_workload,
+                                   const std::string& resolved_hardware,
+                                   const std::string& source_file,
+                                   const ConfigurationRequest& request, const Catalogue& catalogue);
+
+}  // namespace vp_npu
