@@ -25,6 +25,8 @@ DramDevice lpddr4_4266() {
   timings.all_bank_refresh_ns = 597 * kClockNs;
   timings.per_bank_refresh_ns = 300 * kClockNs;
   timings.same_group_bursts = 1;
+  timings.access_command_bursts = 4.0 / 8;
+  timings.activate_command_bursts = 6.0 / 8;
   return {"lpddr4-4266", 4266, {0, 6, 3, {}, {14, 17, 20}}, timings};
 }
 
@@ -48,6 +50,8 @@ DramDevice lpddr5_6400() {
   timings.all_bank_refresh_ns = 224 * kClockNs;
   timings.per_bank_refresh_ns = 112 * kClockNs;
   timings.same_group_bursts = 2;
+  timings.access_command_bursts = 1.0 / 2;
+  timings.activate_command_bursts = 3.0 / 2;
   return {"lpddr5-6400", 6400, {2, 6, 2, {11, 15, 19}, {17, 21}}, timings};
 }
 

@@ -9,6 +9,7 @@
 namespace vp_npu {
 
 constexpr std::int64_t kChannelBytes = 2;
+constexpr int kMostChannels = 64;
 constexpr int kBurstBits = 5;
 constexpr std::int64_t kBurstBytes = 1 << kBurstBits;
 
@@ -29,22 +30,26 @@ struct DramGeometry {
 // Least gaps between commands. Those marked + leave out the one burst that they span, whose time
 // depends on the data rate.
 struct DramTimings {
-  double read_latency_ns;            // + from an idle controller to the data of a row hit
-  double write_latency_ns;           // +
-  double activate_to_access_ns;      // tRCD
-  double activate_to_precharge_ns;   // tRAS
-  double precharge_ns;               // tRP
-  double activate_to_activate_ns;    // tRRD
-  double four_activate_window_ns;    // tFAW
-  double read_to_precharge_ns;       // tRTP
-  double write_to_precharge_ns;      // + write latency and tWR
-  double read_to_write_ns;           // +
-  double write_to_read_ns;           // + write latency and tWTR
-  double precharge_all_ns;           // tRPab
-  double refresh_interval_ns;        // tREFI
-  double all_bank_refresh_ns;        // tRFCab
-  double per_bank_refresh_ns;        // tRFCpb
-  std::int64_t same_group_bursts;    // tCCD_L, in burst times
+  double read_latency_ns;           // + from an idle controller to the data of a row hit
+  double write_latency_ns;          // +
+  double activate_to_access_ns;     // tRCD
+  double activate_to_precharge_ns;  // tRAS
+  double precharge_ns;              // tRP
+  double activate_to_activate_ns;   // tRRD
+  double four_activate_window_ns;   // tFAW
+  double read_to_precharge_ns;      // tRTP
+  double write_to_precharge_ns;     // + write latency and tWR
+  double read_to_write_ns;          // +
+  double write_to_read_ns;          // + write latency and tWTR
+  double precharge_all_ns;          // tRPab
+  double refresh_interval_ns;       // tREFI
+  double all_bank_refresh_ns;       // tRFCab
+  double per_bank_refresh_ns;       // tRFCpb
+  int same_group_bursts;            // tCCD_L, in burst times
+
+  // Time on the command bus, in burst times, from the lengths of the commands' encodings.
+  double access_command_bursts;
+  double activate_command_bursts;  // with the precharge
 };
 
 struct DramDevice {

@@ -18,7 +18,7 @@ std::vector<Parameter> dram_parameters() {
   for (const DramDevice& device : dram_devices()) devices.emplace_back(device.name);
   return {
       Parameter::choice("device", devices, "the LPDDR generation and speed grade"),
-      Parameter::integer("channels", 4, 1, 64, "channels of 16 bits"),
+      Parameter::integer("channels", 4, 1, kMostChannels, "channels of 16 bits"),
       Parameter::real("data_rate_mtps", 0, 0, 20000, "transfers a microsecond; 0 is the device's"),
       Parameter::real("capacity_gb", 16, 0.001, 4096, "GiB in all, whatever the channels")};
 }

@@ -17,8 +17,8 @@ void SharedServer::Claim::withdraw() {
 
 std::size_t SharedServer::admit(double now_ns, double start_ns, double service_ns) {
   // Jobs that ended before anything could delay them need no replay.
-  const bool idle = std::all_of(jobs_.begin(), jobs_.end(),
-                                [&](const Job& job) { return job.end_ns <= now_ns; });
+  const bool idle =
+      std::all_of(jobs_.begin(), jobs_.end(), [&](const Job& job) { return job.end_ns <= now_ns; });
   if (idle) {
     for (Job& job : jobs_) job.left_ns = 0;
   } else {

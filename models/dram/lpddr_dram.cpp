@@ -53,10 +53,14 @@ class LpddrDram final : public Dram {
   std::int64_t& row_hits_;
 };
 
+// The tiling search asks about thousands of shapes, so its walks are shorter than the simulation's.
+constexpr std::int64_t kEstimateGranulesPerChannel = 64;
+
 void describe_costs(const Parameters& parameters, CostModel& costs) {
   const DramConfig config = dram_config(parameters);
   costs.dram_latency_ns = config.closed_bank_latency_ns(Direction::kRead);
-  costs.dram_busy_ns = [walks = std::make_shared<RememberedWalks>(config),
+  costs.dram_busy_ns = [walks =
+                            std::make_shared<RememberedWalks>(config, kEstimateGranulesPerChannel),
                         working_share = RefreshSchedule(config).working_share()](
                            Direction direction, const Shape& shape) {
     return shape.empty() ? 0 : walks->cost(direction, {0, shape}).busy_ns / working_share;

@@ -1,5 +1,5 @@
-// One channel under an open-page policy. The data bus serves requests in order; rows are opened as
-// soon as their request is in the queue.
+// One channel under an open-page policy. Each bank serves its row hits first, and among the banks
+// the command that is ready first goes first (FR-FCFS).
 #pragma once
 
 #include <array>
@@ -16,15 +16,17 @@ class Channel {
   // Idle, with all banks closed. `config` outlives the channel.
   explicit Channel(const DramConfig& config);
 
-  // Serves consecutive bursts of one granule, and returns how many rows it opened for them.
-  int serve(Direction direction, const DramLocation& first, int bursts, double arrival_ns);
+  // Queues consecutive bursts of one granule, serving earlier ones as needed to make room.
+  void offer(Direction direction, const DramLocation& first, int bursts, double arrival_ns);
 
-  // When the next read or write command can be issued.
+  // Serves all that is queued, and returns how many rows were opened since the last call.
+  std::int64_t drain();
+
+  // When the read or write command after the last one served can be issued.
   double bus_free_ns() const { return bus_free_ns_; }
 
+  // These two need an empty queue. The second leaves each bank open on a row that nobody wants.
   void close_rows();
-
-  // Leaves each bank open on a row that no request wants.
   void displace_rows();
 
  private:
@@ -32,26 +34,48 @@ class Channel {
   static constexpr std::int64_t kUnwantedRow = -2;
   static constexpr double kLongAgo = -std::numeric_limits<double>::infinity();
 
+  // Bursts that follow each other on the bus.
+  struct Request {
+    std::int64_t row;
+    double queued_ns;
+    std::uint64_t sequence;
+    int bursts;
+    Direction direction;
+  };
+
   // The times are the earliest for each command.
   struct Bank {
     std::int64_t row = kClosed;
     double access_ns = 0;
     double precharge_ns = 0;
+    std::vector<Request> waiting;  // in the order of service
   };
 
-  void open(Bank& bank, std::int64_t row, double queued_ns);
+  void enqueue(int bank_index, Direction direction, std::int64_t row, int bursts,
+               double arrival_ns);
+  void issue_next_command();
+  double access_ready_ns(int bank_index) const;
+  double activate_ready_ns(const Bank& bank) const;
+  void access(int bank_index, double time_ns);
+  void activate(Bank& bank, double time_ns);
+  void use_command_bus(double time_ns, double burst_times);
 
   const DramConfig& config_;
-  std::vector<Bank> banks_;
+  int group_mask_;
+  std::vector<Bank> banks_;  // the low bits of an index are the group
+  std::vector<int> waiting_banks_;
   std::vector<double> group_free_ns_;
   double bus_free_ns_ = kLongAgo;
+  double command_bus_free_ns_ = kLongAgo;
   Direction direction_ = Direction::kRead;
 
-  // Rings, indexed by the counts.
+  // Rings of the latest commands' times, indexed by the counts.
   std::array<double, 4> activate_ns_{kLongAgo, kLongAgo, kLongAgo, kLongAgo};
-  std::array<double, kQueueBursts> queue_slot_free_ns_{};
+  std::array<double, kQueueBursts> served_ns_{};
   std::uint64_t activates_ = 0;
-  std::uint64_t bursts_ = 0;
+  std::uint64_t reported_activates_ = 0;
+  std::uint64_t offered_bursts_ = 0;
+  std::uint64_t served_bursts_ = 0;
 };
 
 }  // namespace vp_npu

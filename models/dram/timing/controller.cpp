@@ -1,6 +1,7 @@
 #include "models/dram/timing/controller.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace vp_npu {
 
@@ -10,21 +11,34 @@ Controller::Controller(const DramConfig& config)
       refresh_(config),
       channels_(config.channels, Channel(config_)) {}
 
-Walk Controller::walk(Direction direction, const Region& region, double arrival_ns) {
-  update_rows(arrival_ns);
-  Walk walk{arrival_ns};
+void Controller::offer(Direction direction, const Region& region, double arrival_ns) {
+  if (offered_bursts_ == 0) update_rows(arrival_ns);
   for_each_run(region, [&](Address address, std::int64_t /*plane*/, std::int64_t /*row*/) {
     for (const Address end = address + region.shape.run_bytes; address < end;) {
       const Address next = std::min(end, (address / kGranuleBytes + 1) * kGranuleBytes);
       const int bursts = static_cast<int>((next - 1) / kBurstBytes - address / kBurstBytes) + 1;
       const DramLocation location = map_.locate(address);
-      Channel& channel = channels_[location.channel];
-      walk.activates += channel.serve(direction, location, bursts, arrival_ns);
-      walk.bursts += bursts;
-      walk.bus_free_ns = std::max(walk.bus_free_ns, channel.bus_free_ns());
+      channels_[location.channel].offer(direction, location, bursts, arrival_ns);
+      offered_channels_[location.channel] = true;
+      offered_bursts_ += bursts;
       address = next;
     }
   });
+}
+
+Walk Controller::drain() {
+  Walk walk;
+  for (std::size_t index = 0; index < channels_.size(); ++index) {
+    if (!offered_channels_[index]) continue;
+    Channel& channel = channels_[index];
+    walk.activates += channel.drain();
+    walk.bus_free_ns = std::max(walk.bus_free_ns, channel.bus_free_ns());
+    walk.mean_bus_free_ns += channel.bus_free_ns();
+    ++walk.channels;
+  }
+  walk.mean_bus_free_ns /= static_cast<double>(walk.channels);
+  walk.bursts = std::exchange(offered_bursts_, 0);
+  offered_channels_.reset();
   busy_until_ns_ = std::max(busy_until_ns_, walk.bus_free_ns);
   return walk;
 }

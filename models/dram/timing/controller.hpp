@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -11,7 +12,9 @@
 namespace vp_npu {
 
 struct Walk {
-  double bus_free_ns = 0;  // of the slowest channel; the data ends a row hit's latency later
+  double bus_free_ns = 0;       // of the slowest channel; the data ends a row hit's latency later
+  double mean_bus_free_ns = 0;  // of the channels that took part
+  std::int64_t channels = 0;    // that took part
   std::int64_t bursts = 0;
   std::int64_t activates = 0;
 };
@@ -22,16 +25,17 @@ class Controller {
   Controller(const Controller&) = delete;  // the channels refer to its configuration
   Controller& operator=(const Controller&) = delete;
 
-  // Queues a transfer behind all earlier ones. Arrivals never go back in time.
-  Walk walk(Direction direction, const Region& region, double arrival_ns);
+  // Queues a transfer, which may overtake others that are queued. Arrivals never go back in time.
+  void offer(Direction direction, const Region& region, double arrival_ns);
+
+  // Serves what has been offered since the last call, which is not nothing.
+  Walk drain();
 
   // Stands for traffic that is not walked, and that leaves other rows open.
   void displace_rows(double until_ns) {
     displaced_ = true;
     busy_until_ns_ = std::max(busy_until_ns_, until_ns);
   }
-
-  const std::vector<Channel>& channels() const { return channels_; }
 
  private:
   void update_rows(double time_ns);
@@ -40,6 +44,8 @@ class Controller {
   AddressMap map_;
   RefreshSchedule refresh_;
   std::vector<Channel> channels_;
+  std::bitset<kMostChannels> offered_channels_;
+  std::int64_t offered_bursts_ = 0;
   double busy_until_ns_ = 0;
   bool displaced_ = false;  // since the last walk
 };

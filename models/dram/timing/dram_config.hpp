@@ -8,7 +8,7 @@
 
 namespace vp_npu {
 
-// Each channel's controller looks this far ahead for rows to open.
+// Each channel's controller chooses among this many bursts.
 constexpr int kQueueBursts = 32;
 
 enum class RefreshMode : std::uint8_t { kAllBank, kPerBank };
@@ -32,6 +32,10 @@ struct DramConfig {
   // The idle time on the data bus when it turns to `direction`.
   double turnaround_ns(Direction direction) const {
     return direction == Direction::kRead ? timings.write_to_read_ns : timings.read_to_write_ns;
+  }
+
+  double share_of_channels(std::int64_t count) const {
+    return static_cast<double>(count) / static_cast<double>(channels);
   }
 };
 

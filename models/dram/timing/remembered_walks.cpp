@@ -9,11 +9,7 @@ namespace vp_npu {
 namespace {
 
 // Bounds host memory. A cost depends on its key alone, so forgetting changes no result.
-constexpr std::size_t kMostRemembered = 4096;
-
-// Enough to go round a channel's banks, within a limit on the host time of one walk.
-constexpr std::int64_t kSampleGranulesPerChannel = 256;
-constexpr std::int64_t kMostSampleGranules = 2048;
+constexpr std::size_t kMostRemembered = 1 << 15;
 
 // The start of `shape`: whole planes if one fits in `granules`, else whole runs if one fits.
 Shape sample_of(Shape shape, std::int64_t granules) {
@@ -22,6 +18,12 @@ Shape sample_of(Shape shape, std::int64_t granules) {
   shape.rows = std::min(shape.rows, runs);
   shape.planes = std::min(shape.planes, runs / shape.rows);
   return shape;
+}
+
+TransferCost scaled(const TransferCost& cost, double factor) {
+  return {factor * cost.service_ns, factor * cost.busy_ns, cost.latency_ns,
+          std::llround(factor * static_cast<double>(cost.bursts)),
+          std::llround(factor * static_cast<double>(cost.activates))};
 }
 
 }  // namespace
@@ -40,27 +42,28 @@ std::size_t RememberedWalks::Hash::operator()(const Key& key) const noexcept {
 TransferCost RememberedWalks::cost(Direction direction, const Region& region) {
   const Key key{direction, region.address % kGranuleBytes, region.shape.merged()};
   if (const auto found = costs_.find(key); found != costs_.end()) return found->second;
-  if (costs_.size() == kMostRemembered) costs_.clear();
-  return costs_[key] = walk(key);
+  if (costs_.size() >= kMostRemembered) costs_.clear();
+
+  // Long transfers that start alike share one walk.
+  const Key sample{direction, key.offset, sample_of(key.shape, sample_granules_)};
+  const auto [entry, is_new] = costs_.try_emplace(sample);
+  if (is_new) entry->second = walk(sample);
+  const TransferCost whole = scaled(entry->second, static_cast<double>(key.shape.bytes()) /
+                                                       static_cast<double>(sample.shape.bytes()));
+  costs_.try_emplace(key, whole);
+  return whole;
 }
 
 TransferCost RememberedWalks::walk(const Key& key) const {
-  const Shape sample = sample_of(
-      key.shape, std::min(config_.channels * kSampleGranulesPerChannel, kMostSampleGranules));
   Controller controller(config_);
-  const Walk walked = controller.walk(key.direction, {key.offset, sample}, 0);
+  controller.offer(key.direction, {key.offset, key.shape}, 0);
+  const Walk walked = controller.drain();
 
-  // Opening the first row is latency: it overlaps with other transfers, and is not scaled.
+  // Opening the first row is latency: it overlaps with other transfers.
   const double opening_ns = config_.timings.activate_to_access_ns;
-  double all_channels_ns = 0;
-  for (const Channel& channel : controller.channels()) {
-    all_channels_ns += std::max(channel.bus_free_ns() - opening_ns, 0.0);
-  }
-  const double scale = static_cast<double>(key.shape.bytes()) / static_cast<double>(sample.bytes());
-  return {scale * all_channels_ns / static_cast<double>(config_.channels),
-          scale * (walked.bus_free_ns - opening_ns), config_.closed_bank_latency_ns(key.direction),
-          std::llround(scale * static_cast<double>(walked.bursts)),
-          std::llround(scale * static_cast<double>(walked.activates))};
+  return {(walked.mean_bus_free_ns - opening_ns) * config_.share_of_channels(walked.channels),
+          walked.bus_free_ns - opening_ns, config_.closed_bank_latency_ns(key.direction),
+          walked.bursts, walked.activates};
 }
 
 }  // namespace vp_npu

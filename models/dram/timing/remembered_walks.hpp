@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <unordered_map>
-#include <utility>
 
 #include "models/dram/timing/dram_config.hpp"
 #include "models/dram/timing/transfer_cost.hpp"
@@ -13,7 +12,9 @@ namespace vp_npu {
 
 class RememberedWalks {
  public:
-  explicit RememberedWalks(DramConfig config) : config_(std::move(config)) {}
+  // A walk covers at most `granules_per_channel`, on average; its host time is in proportion.
+  RememberedWalks(const DramConfig& config, std::int64_t granules_per_channel)
+      : config_(config), sample_granules_(config.channels * granules_per_channel) {}
 
   // The region is not empty. Of its address only the offset in a granule counts.
   TransferCost cost(Direction direction, const Region& region);
@@ -35,6 +36,7 @@ class RememberedWalks {
   TransferCost walk(const Key& key) const;
 
   DramConfig config_;
+  std::int64_t sample_granules_;
   std::unordered_map<Key, TransferCost, Hash> costs_;
 };
 

@@ -1,12 +1,20 @@
 #include "models/dram/timing/transfer_timer.hpp"
 
+#include <algorithm>
+
 namespace vp_npu {
 namespace {
 
 // Beyond this, the state of the banks on arrival is a small part of a transfer's time.
 constexpr std::int64_t kMostSmallGranules = 16;
 
+// Enough to go round a channel's banks several times.
+constexpr std::int64_t kSampleGranulesPerChannel = 256;
+
 }  // namespace
+
+TransferTimer::TransferTimer(const DramConfig& config)
+    : config_(config), controller_(config), remembered_(config, kSampleGranulesPerChannel) {}
 
 TransferCost TransferTimer::charge(Direction direction, const Region& region, double now_ns) {
   const Shape shape = region.shape.merged();
@@ -18,10 +26,15 @@ TransferCost TransferTimer::charge(Direction direction, const Region& region, do
 
 // The banks already make small transfers wait for each other, so only bus time counts as service.
 TransferCost TransferTimer::charge_small(Direction direction, const Region& region, double now_ns) {
-  const Walk walk = controller_.walk(direction, region, now_ns);
-  const double bus_ns = static_cast<double>(walk.bursts) * config_.burst_ns;
-  return {bus_ns / static_cast<double>(config_.channels), walk.bus_free_ns - now_ns,
-          config_.row_hit_latency_ns(direction), walk.bursts, walk.activates};
+  controller_.offer(direction, region, now_ns);
+  const Walk walk = controller_.drain();
+  double service_ns = config_.burst_ns * config_.share_of_channels(walk.bursts);
+  if (now_ns < large_until_ns_ && large_direction_ != direction) {
+    service_ns += (config_.timings.read_to_write_ns + config_.timings.write_to_read_ns) *
+                  config_.share_of_channels(walk.channels);
+  }
+  return {service_ns, walk.bus_free_ns - now_ns, config_.row_hit_latency_ns(direction), walk.bursts,
+          walk.activates};
 }
 
 TransferCost TransferTimer::charge_large(Direction direction, const Region& region, double now_ns) {
@@ -30,7 +43,9 @@ TransferCost TransferTimer::charge_large(Direction direction, const Region& regi
     cost.service_ns += config_.turnaround_ns(direction);
   }
   large_direction_ = direction;
-  controller_.displace_rows(now_ns + cost.busy_ns);
+  large_until_ns_ =
+      std::max(std::max(large_until_ns_, now_ns) + cost.service_ns, now_ns + cost.busy_ns);
+  controller_.displace_rows(large_until_ns_);
   return cost;
 }
 

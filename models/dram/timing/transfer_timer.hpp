@@ -11,8 +11,7 @@ namespace vp_npu {
 
 class TransferTimer {
  public:
-  explicit TransferTimer(const DramConfig& config)
-      : config_(config), controller_(config), remembered_(config) {}
+  explicit TransferTimer(const DramConfig& config);
 
   // The region is not empty. `now_ns` is working time, and never goes back.
   TransferCost charge(Direction direction, const Region& region, double now_ns);
@@ -25,6 +24,7 @@ class TransferTimer {
   Controller controller_;
   RememberedWalks remembered_;
   std::optional<Direction> large_direction_;  // of the last large transfer
+  double large_until_ns_ = 0;                 // when all large transfers so far are served
 };
 
 }  // namespace vp_npu
