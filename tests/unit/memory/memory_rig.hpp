@@ -47,7 +47,7 @@ class MemoryRig : public sc_core::sc_module {
   // The bus has no latency unless `bus` gives it one.
   explicit MemoryRig(const Settings& dram = {}, const Implementation& model = lpddr_dram(),
                      const Settings& bus = {{"latency_cycles", std::int64_t{0}}},
- const sc_core::sc_module_name& name = sc_core::sc_gen_unique_name("rig"))
+                     const sc_core::sc_module_name& name = sc_core::sc_gen_unique_name("rig"))
       : sc_module(name) {
     Registry registry;
     registry.add(model);
