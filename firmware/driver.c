@@ -92,7 +92,9 @@ enum vp_npu_status vp_npu_prepare(struct vp_npu_device* device, uint64_t paramet
 
 enum vp_npu_status vp_npu_launch(struct vp_npu_device* device, const struct vp_npu_program* program,
                                  uint64_t parameters) {
-  if (read_register(device, VP_NPU_REG_STATUS) & VP_NPU_STATUS_BUSY) return VP_NPU_BUSY;
+  if (read_register(device, VP_NPU_REG_STATUS) & (VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT)) {
+    return VP_NPU_BUSY;
+  }
   write_address(device, VP_NPU_REG_STREAM_ADDR, program->address);
   write_address(device, VP_NPU_REG_PARAM_ADDR, parameters);
   write_register(device, VP_NPU_REG_DOORBELL, program->entry);

@@ -47,7 +47,7 @@ enum vp_npu_status {
   VP_NPU_WRONG_HARDWARE,
   VP_NPU_NO_SUCH_ENTRY,
   VP_NPU_MEMORY_ERROR,
-  VP_NPU_BUSY,
+  VP_NPU_BUSY, /* the last launch still needs its vp_npu_wait */
   VP_NPU_FAULTED
 };
 

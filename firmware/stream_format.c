@@ -39,17 +39,20 @@ enum vp_npu_stream_problem vp_npu_check_tables(const uint8_t* stream, size_t ava
   const uint32_t names = vp_npu_read32(stream + VP_NPU_HEADER_NAMES_OFFSET);
   const uint32_t code = vp_npu_read32(stream + VP_NPU_HEADER_CODE_OFFSET);
   if (length > VP_NPU_STREAM_MAX_BYTES || code > length || code > available || names > code ||
-      cores == 0 || cores > 255 || VP_NPU_HEADER_BYTES + entries * entry_bytes(stream) > names ||
+      cores == 0 || cores > VP_NPU_STREAM_MAX_CORES ||
+      VP_NPU_HEADER_BYTES + entries * entry_bytes(stream) > names ||
       (names < code && stream[code - 1] != 0)) {
     return VP_NPU_STREAM_BAD_TABLES;
   }
+  uint64_t end = code; /* sections come in order, and do not overlap */
   for (uint32_t entry = 0; entry < entries; ++entry) {
     const uint8_t* section = stream + vp_npu_entry_offset(stream, entry) + VP_NPU_ENTRY_NAME_BYTES;
     if (section[-1] != 0) return VP_NPU_STREAM_BAD_TABLES; /* the name's end */
     for (uint32_t core = 0; core < cores; ++core, section += VP_NPU_SECTION_BYTES) {
       const uint64_t start = vp_npu_read32(section);
-      if (start < code || start + vp_npu_read32(section + 4) > length)
-        return VP_NPU_STREAM_BAD_TABLES;
+      if (start < end) return VP_NPU_STREAM_BAD_TABLES;
+      end = start + vp_npu_read32(section + 4);
+      if (end > length) return VP_NPU_STREAM_BAD_TABLES;
     }
   }
   return VP_NPU_STREAM_OK;

@@ -14,6 +14,7 @@ extern "C" {
 #define VP_NPU_STREAM_MAGIC 0x534E5056u /* "VPNS" */
 #define VP_NPU_STREAM_VERSION 1u
 #define VP_NPU_STREAM_MAX_BYTES (16u << 20)
+#define VP_NPU_STREAM_MAX_CORES 255u
 
 /* Byte offsets of the header's 32-bit words. */
 enum {

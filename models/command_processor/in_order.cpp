@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "firmware/stream_format.h"
-#include "models/arch/fault.hpp"
+#include "models/arch/isa/bad_command.hpp"
 #include "models/arch/isa/control_state.hpp"
 #include "models/command_processor/command_processor.hpp"
 #include "models/command_processor/command_processor_models.hpp"
@@ -19,6 +19,9 @@ namespace {
 
 using sc_core::sc_time;
 using sc_core::sc_time_stamp;
+
+// Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
+constexpr std::uint64_t kMaxRunAhead = 4096;
 
 class InOrderCommandProcessor : public CommandProcessor {
  public:
@@ -49,6 +52,7 @@ class InOrderCommandProcessor : public CommandProcessor {
       offset_ = 0;
       launched_ = false;
       std::optional<InstructionBuffer> code;  // queued commands point into it
+      std::optional<FaultReport> refused;
       try {
         const Section section = start(request);
         code.emplace(buffer_bytes_, section,
@@ -58,8 +62,10 @@ class InOrderCommandProcessor : public CommandProcessor {
         offset_ = section.begin;
         run(*code, ControlState(request.parameters));
       } catch (const DeviceFault& fault) {
-        queues_.abort({fault.code(), static_cast<std::uint32_t>(offset_), fault.what()});
+        refused = {fault.code(), static_cast<std::uint32_t>(offset_), fault.what()};
       }
+      catch_up();  // the engines work on until the sequencer really gets there
+      if (refused) queues_.abort(*refused);
       queues_.drain();
       if (launched_) {
         probe_.emit(&Listener::launch_finished, queues_.fault().has_value(),
@@ -89,11 +95,15 @@ class InOrderCommandProcessor : public CommandProcessor {
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM,
                         "the stream needs more cores, SRAM or DMA engines");
     }
+    if (stream.cores > 1) {
+      throw DeviceFault(VP_NPU_FAULT_BAD_STREAM, "this command processor runs only one core");
+    }
     if (request.entry >= stream.entries.size()) {
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM,
                         fmt::format("there is no entry point {}", request.entry));
     }
     const EntryPoint& entry = stream.entries[request.entry];
+    if (stream.operators.empty()) stream.operators.emplace_back();  // 0 is always an operator
     launch_ = {entry.name, std::move(stream.operators), static_cast<int>(queues_.size())};
     launched_ = true;
     probe_.emit(&Listener::launch_started, launch_, clock_.now_ps());
@@ -107,6 +117,7 @@ class InOrderCommandProcessor : public CommandProcessor {
       const InstructionBuffer::Decoded& decoded = code.at(offset_);
       const Instruction& instruction = decoded.instruction;
       if (instruction.operator_id != current_operator) {
+        check_operator(instruction, launch_.operators.size());
         current_operator = instruction.operator_id;
         if (current_operator != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
       }
@@ -115,6 +126,7 @@ class InOrderCommandProcessor : public CommandProcessor {
       state.issue(instruction, decoded.field_count, static_cast<std::uint32_t>(offset_), *command);
       command->sequence = ++sequence_;
       local_time_ = std::max(local_time_, sc_time_stamp()) + issue_time_;
+      if (sequence_ % kMaxRunAhead == 0) catch_up();
 
       const std::int64_t next = offset_ + decoded.length;
       if (decoded.for_engine) {
@@ -129,7 +141,7 @@ class InOrderCommandProcessor : public CommandProcessor {
 
   Command* reserve(QueueId queue) {
     if (queue >= queues_.size()) {
-      throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "this NPU has no engine " + queue_name(queue));
+      refuse_command("this NPU has no engine " + queue_name(queue));
     }
     return queues_.reserve(queue);
   }
@@ -145,20 +157,18 @@ class InOrderCommandProcessor : public CommandProcessor {
       case Opcode::kEnd:
       case Opcode::kWait:
         queues_.drain();
-        catch_up();
-        if (!queues_.fault())
-          probe_.emit(&Listener::core_drained, 0, state.scope(), clock_.now_ps());
+        if (may_act()) probe_.emit(&Listener::core_drained, 0, state.scope(), clock_.now_ps());
         return next;
       case Opcode::kWriteToken: {
         const auto token = static_cast<std::uint32_t>(command.as<Scalar>().a);
-        catch_up();
+        if (!may_act()) return next;
         control->write_token(token);
         probe_.emit(&Listener::token_written, token, clock_.now_ps());
         return next;
       }
       case Opcode::kScalarLoad:
       case Opcode::kScalarStore:
-        access_scalar(command, state);
+        if (may_act()) access_scalar(command, state);
         return next;
       default:
         return state.execute(command, next);
@@ -168,7 +178,7 @@ class InOrderCommandProcessor : public CommandProcessor {
   void access_scalar(const Command& command, ControlState& state) {
     const auto scalar = command.as<Scalar>();
     if (scalar.bytes != 4 && scalar.bytes != 8) {
-      throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "a scalar has 4 or 8 bytes");
+      refuse_command("a scalar has 4 or 8 bytes");
     }
     std::array<std::uint8_t, 8> bytes{};
     if (command.opcode() == Opcode::kScalarStore) {
@@ -200,6 +210,12 @@ class InOrderCommandProcessor : public CommandProcessor {
   // The sequencer runs ahead of the kernel for as long as it only issues.
   void catch_up() {
     if (local_time_ > sc_time_stamp()) wait(local_time_ - sc_time_stamp());
+  }
+
+  // Before an effect that others see: an engine may fault while the kernel catches up.
+  bool may_act() {
+    catch_up();
+    return !queues_.fault();
   }
 
   const Hardware& hardware_;

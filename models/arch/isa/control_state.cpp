@@ -1,15 +1,8 @@
 #include "models/arch/isa/control_state.hpp"
 
-#include "models/arch/fault.hpp"
+#include "models/arch/isa/bad_command.hpp"
 
 namespace vp_npu {
-namespace {
-
-[[noreturn]] void refuse(const char* problem) {
-  throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, problem);
-}
-
-}  // namespace
 
 ControlState::ControlState(Address parameter_block) {
   registers_[kOneRegister] = 1;
@@ -17,7 +10,9 @@ ControlState::ControlState(Address parameter_block) {
 }
 
 void ControlState::set_register(std::int64_t index, std::int64_t value) {
-  if (index <= kOneRegister || index >= kRegisters) refuse("that register cannot be written");
+  if (index <= kOneRegister || index >= kRegisters) {
+    refuse_command("register " + std::to_string(index) + " cannot be written");
+  }
   registers_[index] = value;
 }
 
@@ -28,7 +23,7 @@ std::int64_t ControlState::execute(const Command& command, std::int64_t next) {
     case Opcode::kLoopEnd: {
       OpenLoop& open = innermost();
       if (next != open.body + open.loop.body_bytes)
-        refuse("LOOP_END is not where its LOOP_BEGIN says");
+        refuse_command("LOOP_END is not where its LOOP_BEGIN says");
       open.loop.first = wrapped(open.loop.first, 1, open.loop.step);
       return --open.loop.count > 0 ? start_iteration(open) : leave_loop();
     }
@@ -55,21 +50,22 @@ std::int64_t ControlState::arithmetic(Opcode opcode, std::int64_t a, std::int64_
     case Opcode::kScalarLess:
       return a < b ? 1 : 0;
     default:
-      if (b <= 0) refuse("a divisor is not positive");
+      if (b <= 0) refuse_command("a divisor is not positive");
       return opcode == Opcode::kScalarDiv ? a / b : a % b;
   }
 }
 
 std::int64_t ControlState::begin_loop(const Loop& loop, std::int64_t body) {
-  if (loop.body_bytes <= 0 || loop.body_bytes > UINT32_MAX) refuse("the loop has no valid length");
+  if (loop.body_bytes <= 0 || loop.body_bytes > UINT32_MAX)
+    refuse_command("the loop has no valid length");
   if (loop.count <= 0) return body + loop.body_bytes;
-  if (depth_ == loops_.size()) refuse("loops are nested too deeply");
+  if (depth_ == loops_.size()) refuse_command("loops are nested too deeply");
   loops_[depth_] = {loop, body, scope_};
   return start_iteration(loops_[depth_++]);
 }
 
 ControlState::OpenLoop& ControlState::innermost() {
-  if (depth_ == 0) refuse("there is no loop to end");
+  if (depth_ == 0) refuse_command("there is no loop to end");
   return loops_[depth_ - 1];
 }
 

@@ -1,16 +1,13 @@
+#include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "models/arch/data_type.hpp"
 #include "models/arch/isa/assembly.hpp"
+#include "models/arch/isa/assembly_syntax.hpp"
 
 namespace vp_npu {
 namespace {
-
-std::string quoted_name(const std::string& name) {
-  return nlohmann::json(name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string constant_text(std::int64_t value, FieldKind kind) {
   const auto code = static_cast<std::uint64_t>(value);
@@ -57,7 +54,7 @@ std::string section_text(const Section& section, const std::vector<std::string>&
       current_operator = instruction.operator_id;
       text += fmt::format("\n.in {}", current_operator);
       if (current_operator < operators.size())
-        text += "  # " + quoted_name(operators[current_operator]);
+        text += "  # " + quoted_word(operators[current_operator]);
       text += '\n';
     }
     if (instruction.opcode == Opcode::kLoopEnd && depth > 0) --depth;
@@ -80,8 +77,8 @@ std::string disassemble_field(const Instruction& instruction, std::size_t field)
     if (term.reg == kOneRegister) {
       text += constant_text(term.factor, kind);
     } else {
-      text +=
-          fmt::format("r{}", term.reg) + (term.factor == 1 ? "" : fmt::format("*{}", term.factor));
+      text += fmt::format("r{}", term.reg);
+      if (term.factor != 1 || kind == FieldKind::kRegister) text += fmt::format("*{}", term.factor);
     }
   }
   return text;
@@ -90,9 +87,9 @@ std::string disassemble_field(const Instruction& instruction, std::size_t field)
 std::string disassemble(const Stream& stream) {
   std::string text = fmt::format(".needs cores={} sram_bytes={} dma_engines={}\n", stream.cores,
                                  stream.sram_bytes, stream.dma_engines);
-  for (const std::string& name : stream.operators) text += ".operator " + quoted_name(name) + '\n';
+  for (const std::string& name : stream.operators) text += ".operator " + quoted_word(name) + '\n';
   for (const EntryPoint& entry : stream.entries) {
-    text += "\n.entry " + quoted_name(entry.name) + '\n';
+    text += "\n.entry " + quoted_word(entry.name) + '\n';
     for (const Section& section : entry.sections) {
       text += ".core\n" + section_text(section, stream.operators);
     }

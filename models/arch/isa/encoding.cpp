@@ -1,8 +1,9 @@
 #include "models/arch/isa/encoding.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
-#include "models/arch/fault.hpp"
+#include "models/arch/isa/bad_command.hpp"
 
 namespace vp_npu {
 namespace {
@@ -19,10 +20,6 @@ std::int64_t sign_extended(std::uint64_t value, int size) {
   return static_cast<std::int64_t>(value << unused_bits) >> unused_bits;
 }
 
-[[noreturn]] void refuse(const std::string& problem) {
-  throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, problem);
-}
-
 class Reader {
  public:
   Reader(const std::uint8_t* bytes, std::size_t size) : next_(bytes), left_(size) {}
@@ -30,7 +27,7 @@ class Reader {
   bool at_end() const { return left_ == 0; }
 
   std::uint64_t take(std::size_t size) {
-    if (size > left_) refuse("the instruction is cut short");
+    if (size > left_) refuse_command("the instruction is cut short");
     std::uint64_t value = 0;
     for (std::size_t i = 0; i < size; ++i) value |= std::uint64_t{*next_++} << 8 * i;
     left_ -= size;
@@ -42,7 +39,7 @@ class Reader {
     for (SemaphoreUse& use : uses) {
       use.id = static_cast<std::uint16_t>(take(2));
       use.count = static_cast<std::uint16_t>(take(2));
-      if (use.id >= kSemaphores) refuse(fmt::format("there is no semaphore {}", use.id));
+      if (use.id >= kSemaphores) refuse_command(fmt::format("there is no semaphore {}", use.id));
     }
     return uses;
   }
@@ -55,9 +52,9 @@ class Reader {
     term.reg = static_cast<std::uint8_t>(take(1));
     term.factor = sign_extended(take(size), size);
     if (term.field >= fields_of(info.format).size()) {
-      refuse(fmt::format("{} has no field {}", info.name, term.field));
+      refuse_command(fmt::format("{} has no field {}", info.name, term.field));
     }
-    if (term.reg >= kRegisters) refuse(fmt::format("there is no register {}", term.reg));
+    if (term.reg >= kRegisters) refuse_command(fmt::format("there is no register {}", term.reg));
     return term;
   }
 
@@ -69,11 +66,11 @@ class Reader {
 void check_destination(const Instruction& instruction, const OpcodeInfo& info) {
   if (info.unit == Unit::kSequencer) {
     if (instruction.queue != 0 || !instruction.waits.empty() || !instruction.signals.empty()) {
-      refuse(fmt::format("{} takes no queue and no semaphores", info.name));
+      refuse_command(fmt::format("{} takes no queue and no semaphores", info.name));
     }
   } else if (instruction.queue >= kMaxQueues ||
              (info.unit != Unit::kAnyEngine && info.unit != unit_of_queue(instruction.queue))) {
-    refuse(fmt::format("{} cannot run on {}", info.name, queue_name(instruction.queue)));
+    refuse_command(fmt::format("{} cannot run on {}", info.name, queue_name(instruction.queue)));
   }
 }
 
@@ -82,13 +79,17 @@ void check_destination(const Instruction& instruction, const OpcodeInfo& info) {
 void encode(const Instruction& instruction, Bytes& out) {
   Bytes body;
   for (const auto* uses : {&instruction.waits, &instruction.signals}) {
-    if (uses->size() > UINT8_MAX) refuse("the instruction has too many semaphores");
+    if (uses->size() > UINT8_MAX) refuse_command("the instruction has too many semaphores");
     for (const SemaphoreUse& use : *uses) {
       put(body, use.id, 2);
       put(body, use.count, 2);
     }
   }
-  for (const Term& term : instruction.terms) {
+  // In the order of the fields, as in assembly, so that text and bytes match one to one.
+  std::vector<Term> terms = instruction.terms;
+  std::stable_sort(terms.begin(), terms.end(),
+                   [](const Term& a, const Term& b) { return a.field < b.field; });
+  for (const Term& term : terms) {
     int size_log2 = 0;
     while (sign_extended(term.factor, 1 << size_log2) != term.factor) ++size_log2;
     put(body, term.field | size_log2 << kFieldBits, 1);
@@ -96,7 +97,7 @@ void encode(const Instruction& instruction, Bytes& out) {
     put(body, term.factor, 1 << size_log2);
   }
   const std::size_t length = kInstructionHeaderBytes + body.size();
-  if (length > UINT16_MAX) refuse("the instruction has too many terms");
+  if (length > UINT16_MAX) refuse_command("the instruction has too many terms");
   put(out, static_cast<std::uint8_t>(instruction.opcode), 1);
   put(out, instruction.queue, 1);
   put(out, length, 2);
@@ -114,7 +115,7 @@ Instruction decode_instruction(const std::uint8_t* bytes, std::size_t available)
   Reader header(bytes, available);
   const auto code = static_cast<std::uint8_t>(header.take(1));
   const OpcodeInfo* info = find_opcode(code);
-  if (info == nullptr) refuse(fmt::format("there is no opcode {:#04x}", code));
+  if (info == nullptr) refuse_command(fmt::format("there is no opcode {:#04x}", code));
 
   Instruction instruction;
   instruction.opcode = info->opcode;
@@ -124,7 +125,8 @@ Instruction decode_instruction(const std::uint8_t* bytes, std::size_t available)
   const std::size_t waits = header.take(1);
   const std::size_t signals = header.take(1);
   if (length < kInstructionHeaderBytes || length > available) {
-    refuse(fmt::format("the instruction's length of {} bytes does not fit its section", length));
+    refuse_command(
+        fmt::format("the instruction's length of {} bytes does not fit its section", length));
   }
 
   Reader body(bytes + kInstructionHeaderBytes, length - kInstructionHeaderBytes);

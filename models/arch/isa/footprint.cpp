@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/arch/fault.hpp"
+#include "models/arch/isa/bad_command.hpp"
 #include "models/arch/isa/vector_operands.hpp"
 
 namespace vp_npu {
@@ -19,7 +19,7 @@ bool fit(int bits, Values... values) {
 }
 
 void require(bool holds, const char* problem) {
-  if (!holds) throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, problem);
+  if (!holds) refuse_command(problem);
 }
 
 bool is_type(std::int64_t code) {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <fmt/core.h>
 
 #include "firmware/stream_format.h"
 #include "models/arch/config/input_error.hpp"
-#include "models/arch/fault.hpp"
+#include "models/arch/isa/bad_command.hpp"
 
 namespace vp_npu {
 namespace {
@@ -20,13 +21,16 @@ Bytes encode_section(const std::vector<Instruction>& instructions) {
   std::vector<Instruction> open_loops;
   for (const Instruction& instruction : instructions) {
     if (instruction.opcode == Opcode::kLoopBegin) {
+      if (open_loops.size() == kMaxLoopDepth) {
+        refuse_command(fmt::format("loops are nested more than {} deep", kMaxLoopDepth));
+      }
       open_loops.push_back(instruction);
       bodies.emplace_back();
       continue;
     }
     encode(instruction, bodies.back());
     if (instruction.opcode != Opcode::kLoopEnd) continue;
-    if (open_loops.empty()) throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "LOOP_END outside a loop");
+    if (open_loops.empty()) refuse_command("LOOP_END outside a loop");
     const Bytes body = std::move(bodies.back());
     Instruction begin = std::move(open_loops.back());
     bodies.pop_back();
@@ -38,14 +42,16 @@ Bytes encode_section(const std::vector<Instruction>& instructions) {
     encode(begin, bodies.back());
     bodies.back().insert(bodies.back().end(), body.begin(), body.end());
   }
-  if (!open_loops.empty()) throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "a loop has no LOOP_END");
+  if (!open_loops.empty()) refuse_command("a loop has no LOOP_END");
   return bodies.front();
 }
 
-void decode_section(const Bytes& bytes, const std::string& file, Section& section) {
+void decode_section(const Bytes& bytes, const std::string& file, std::size_t operators,
+                    Section& section) {
   for (std::uint32_t offset = section.begin; offset < section.end;) {
     try {
       section.instructions.push_back(decode_instruction(&bytes[offset], section.end - offset));
+      check_operator(section.instructions.back(), operators);
     } catch (const DeviceFault& fault) {
       throw InputError({file}, fmt::format("at offset {:#x}, {}", offset, fault.what()), kRemedy);
     }
@@ -55,6 +61,12 @@ void decode_section(const Bytes& bytes, const std::string& file, Section& sectio
 }
 
 }  // namespace
+
+void check_operator(const Instruction& instruction, std::size_t operators) {
+  if (instruction.operator_id != 0 && instruction.operator_id >= operators) {
+    refuse_command(fmt::format("there is no operator {}", instruction.operator_id));
+  }
+}
 
 bool is_derived(const Instruction& instruction, const Term& term) {
   return instruction.opcode == Opcode::kLoopBegin && term.field == kBodyBytesField;
@@ -75,16 +87,18 @@ Bytes encode(const Stream& stream) {
 
   set(VP_NPU_HEADER_NAMES_OFFSET, bytes.size());
   for (const std::string& name : stream.operators) {
-    bytes.insert(bytes.end(), name.c_str(), name.c_str() + name.size() + 1);
+    bytes.insert(bytes.end(), name.c_str(), name.c_str() + std::strlen(name.c_str()) + 1);
   }
   set(VP_NPU_HEADER_CODE_OFFSET, bytes.size());
 
   for (std::uint32_t index = 0; index < stream.entries.size(); ++index) {
     const EntryPoint& entry = stream.entries[index];
     std::size_t place = vp_npu_entry_offset(bytes.data(), index);
-    std::copy_n(entry.name.begin(),
-                std::min<std::size_t>(entry.name.size(), VP_NPU_ENTRY_NAME_BYTES - 1),
-                &bytes[place]);
+    if (entry.name.size() >= VP_NPU_ENTRY_NAME_BYTES) {
+      refuse_command(
+          fmt::format("an entry's name has at most {} bytes", VP_NPU_ENTRY_NAME_BYTES - 1));
+    }
+    std::copy(entry.name.begin(), entry.name.end(), &bytes[place]);
     place += VP_NPU_ENTRY_NAME_BYTES;
     for (std::uint32_t core = 0; core < stream.cores; ++core, place += VP_NPU_SECTION_BYTES) {
       const Bytes code = encode_section(entry.sections.at(core).instructions);
@@ -92,6 +106,10 @@ Bytes encode(const Stream& stream) {
       set(place + 4, code.size());
       bytes.insert(bytes.end(), code.begin(), code.end());
     }
+  }
+  if (bytes.size() > VP_NPU_STREAM_MAX_BYTES) {
+    refuse_command(fmt::format("a stream has at most {} bytes, and this one needs {}",
+                               VP_NPU_STREAM_MAX_BYTES, bytes.size()));
   }
   set(VP_NPU_HEADER_LENGTH, bytes.size());
   set(VP_NPU_HEADER_CHECKSUM, vp_npu_stream_checksum(bytes.data(), bytes.size()));
@@ -126,7 +144,9 @@ Stream decode_stream(const Bytes& bytes, const std::string& file) {
     throw InputError({file}, vp_npu_stream_problem_text(problem), kRemedy);
   Stream stream = decode_tables(bytes.data());
   for (EntryPoint& entry : stream.entries) {
-    for (Section& section : entry.sections) decode_section(bytes, file, section);
+    for (Section& section : entry.sections) {
+      decode_section(bytes, file, stream.operators.size(), section);
+    }
   }
   return stream;
 }

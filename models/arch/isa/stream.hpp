@@ -32,7 +32,8 @@ struct Stream {
   std::vector<EntryPoint> entries;
 };
 
-// Sets each loop's `body_bytes`. Throws DeviceFault if loops are not nested properly.
+// Sets each loop's `body_bytes`. Throws DeviceFault if loops are not nested properly, or if the
+// file format cannot hold the stream.
 Bytes encode(const Stream& stream);
 
 // Everything but the instructions, from bytes that vp_npu_check_tables accepted.
@@ -40,6 +41,9 @@ Stream decode_tables(const std::uint8_t* bytes);
 
 // Throws InputError, naming `file`, if the bytes are not a whole and sound stream.
 Stream decode_stream(const Bytes& bytes, const std::string& file);
+
+// Throws DeviceFault unless the instruction's operator is 0 or one of `operators` named ones.
+void check_operator(const Instruction& instruction, std::size_t operators);
 
 // Whether the term is one that `encode` works out by itself.
 bool is_derived(const Instruction& instruction, const Term& term);
