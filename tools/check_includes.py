@@ -1,0 +1,60 @@
+"""Checks that includes point one way, and that SystemC stays out of the compiler's side.
+
+usage: check_includes.py FILE...   (paths from the project's root)
+"""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+SHARED = {"models/arch", "models/numerics", "firmware"}
+
+# What each layer may include besides itself.
+MAY_INCLUDE = {
+    "firmware": set(),
+    "models/arch": SHARED,
+    "models/numerics": SHARED,
+    "compiler": SHARED,
+    "models": SHARED | {"SystemC"},
+    "traces": SHARED | {"SystemC", "models"},
+    "platform": SHARED | {"SystemC", "models", "traces", "compiler"},
+    "tests": SHARED | {"SystemC", "models", "traces", "compiler", "platform"},
+}
+
+INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
+SYSTEMC_HEADER = re.compile(r"(systemc|tlm)(\.h)?$|(sysc|tlm_core|tlm_utils)/")
+
+
+def layer_of(path: str) -> str | None:
+    if SYSTEMC_HEADER.match(path):
+        return "SystemC"
+    return max((name for name in MAY_INCLUDE if path.startswith(f"{name}/")), key=len, default=None)
+
+
+def violations(file: str, text: str) -> Iterator[str]:
+    layer = layer_of(file)
+    if layer is None:
+        yield f"{file}: its folder has no row in the table of layers"
+        return
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (match := INCLUDE.match(line)):
+            continue
+        header = match[1]
+        if header.startswith("."):
+            header = posixpath.normpath(posixpath.join(posixpath.dirname(file), header))
+        target = layer_of(header)
+        if target not in {None, layer, *MAY_INCLUDE[layer]}:
+            yield f"{file}:{number}: {layer} may not include {target} ({header})"
+
+
+def main(files: list[str]) -> int:
+    found = [problem for file in files for problem in violations(file, Path(file).read_text())]
+    for problem in found:
+        print(problem)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

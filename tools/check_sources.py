@@ -1,0 +1,133 @@
+"""Fails if the compiler or clang-tidy warns about any translation unit of a build.
+
+The compiler runs with the build's own flags, and any warning counts as an error. Adding -Werror
+would give the same verdict, but would compile everything again: with equal flags, ccache replays
+the build's result and its warnings.
+
+A clean clang-tidy verdict is remembered under a hash of everything that it depends on, in the
+user's cache folder, so that all checkouts share it.
+"""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vp_npu/clang-tidy"
+
+
+@dataclass(frozen=True)
+class Unit:
+    source: Path
+    directory: Path
+    command: list[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    problems: str  # empty if the unit is clean
+    tidy_s: float | None = None  # None if clang-tidy did not have to run
+
+
+def run(command: list[str], directory: Path) -> tuple[bool, str]:
+    """Whether the command succeeded, and all that it printed."""
+    done = subprocess.run(command, cwd=directory, capture_output=True, text=True, errors="replace")
+    output = done.stdout + done.stderr
+    if done.returncode != 0:
+        output += f"{command[0]} ended with status {done.returncode}\n"
+    return done.returncode == 0, output
+
+
+def compile_unit(unit: Unit) -> tuple[str, list[Path]]:
+    """The compiler's complaints or, if it has none, every file that it read."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = ["ccache", *unit.command] if shutil.which("ccache") else list(unit.command)
+        place = command.index("-o")
+        rule = Path(scratch, "unit.d")
+        outputs = ["-MD", "-MT", command[place + 1], "-MF", str(rule), "-o", f"{scratch}/unit.o"]
+        command[place : place + 2] = outputs
+        _, complaints = run(command, unit.directory)
+        if complaints:
+            return complaints, []
+        names = re.findall(r"(?:\\ |[^\s\\])+", rule.read_text().partition(": ")[2])
+    return "", [(unit.directory / name.replace("\\ ", " ")).resolve() for name in names]
+
+
+@functools.cache
+def digest_of(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def verdict_file(unit: Unit, inputs: list[Path], tidy_version: str) -> Path:
+    settings = [folder / ".clang-tidy" for folder in unit.source.parents]
+    files = [Path(__file__).resolve(), *filter(Path.exists, settings), *inputs]
+    facts = [tidy_version, *unit.command, *(f"{file} {digest_of(file)}" for file in files)]
+    return VERDICTS / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
+
+
+def check(unit: Unit, build: Path, tidy_version: str) -> Verdict:
+    complaints, inputs = compile_unit(unit)
+    if complaints:
+        return Verdict(complaints)
+    remembered = verdict_file(unit, inputs, tidy_version)
+    if remembered.exists():
+        return Verdict("")
+    start = time.monotonic()
+    clean, output = run(["clang-tidy", "--quiet", "-p", str(build), str(unit.source)], ROOT)
+    if clean:
+        remembered.touch()
+    return Verdict("" if clean else output, time.monotonic() - start)
+
+
+def read_units(build: Path) -> list[Unit]:
+    units = [
+        Unit(Path(entry["file"]), Path(entry["directory"]), shlex.split(entry["command"]))
+        for entry in json.loads((build / "compile_commands.json").read_text())
+    ]
+    # The tests take longest, so they start first and no core idles at the end.
+    return sorted(units, key=lambda unit: not unit.source.is_relative_to(ROOT / "tests"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder with compile_commands.json")
+    parser.add_argument("only", nargs="*", help="check only sources whose path has one of these")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    parts = arguments.only or [""]
+    units = [unit for unit in read_units(build) if any(part in str(unit.source) for part in parts)]
+    tidy_version = run(["clang-tidy", "--version"], ROOT)[1].partition("Host CPU")[0]
+    VERDICTS.mkdir(parents=True, exist_ok=True)
+
+    failed = 0
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        pending = {pool.submit(check, unit, build, tidy_version): unit for unit in units}
+        try:
+            for count, future in enumerate(as_completed(pending), 1):
+                verdict = future.result()
+                failed += bool(verdict.problems)
+                if verdict.tidy_s is not None:
+                    source = os.path.relpath(pending[future].source, ROOT)
+                    print(f"[{count}/{len(units)}] {source} ({verdict.tidy_s:.0f} s)")
+                print(verdict.problems, end="", flush=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    print(f"{len(units) - failed} of {len(units)} translation units are clean")
+    return 1 if failed or not units else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
