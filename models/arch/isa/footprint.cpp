@@ -117,9 +117,13 @@ void find_footprint(Opcode opcode, const Transfer& transfer, Footprint& footprin
                 region_of(transfer, transfer.to));
 }
 
+void check_dimensions(const Matmul& matmul) {
+  require(fit(kDimensionBits, matmul.m, matmul.n, matmul.k), "a dimension is negative or huge");
+}
+
 void find_footprint(const Matmul& matmul, MatmulPasses passes, Footprint& footprint) {
   footprint.clear();
-  require(fit(kDimensionBits, matmul.m, matmul.n, matmul.k), "a dimension is negative or huge");
+  check_dimensions(matmul);
   require(is_type(matmul.unpack_type), "unpack_type is not a type");
   check(matmul.band);
   if (matmul.m == 0 || matmul.n == 0 || matmul.k == 0) return;

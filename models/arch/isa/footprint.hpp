@@ -44,6 +44,9 @@ struct MatmulPasses {
   std::int64_t b = 1;
 };
 
+// Throws DeviceFault unless it is safe to compute with m, n and k.
+void check_dimensions(const Matmul& matmul);
+
 // These replace the contents of `footprint`, and throw DeviceFault for fields that make no sense.
 // A GATHER's source is given as if every index were 0.
 void find_footprint(Opcode opcode, const Transfer& transfer, Footprint& footprint);

@@ -1,0 +1,61 @@
+#include "models/common/engine.hpp"
+
+#include "models/common/clock.hpp"
+#include "models/common/command_extension.hpp"
+#include "models/common/sram_claim.hpp"
+
+namespace vp_npu {
+
+Engine::Engine(const sc_core::sc_module_name& name, const ComponentContext& context, Unit unit)
+    : sc_module(name),
+      clock_(context.clock),
+      unit_(unit),
+      moves_data_(context.hardware.moves_data),
+      claim_(new SramClaim) {
+  commands.register_b_transport(this, &Engine::b_transport);
+  claim_payload_.set_command(tlm::TLM_IGNORE_COMMAND);
+  claim_payload_.set_extension(claim_);
+}
+
+sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
+  claim_->footprint = &footprint;
+  claim_->engine_cycles = work.compute_cycles;
+  claim_->fault.reset();
+  claim_payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  sc_core::sc_time delay;
+  sram->b_transport(claim_payload_, delay);
+  if (!claim_payload_.is_response_ok()) {
+    throw claim_->fault.value_or(DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM refused it"));
+  }
+  work.sram_conflict_cycles = claim_->timing.conflict_cycles;
+  work.sram_bytes = claim_->bytes;
+  work.sram_end = claim_->end;
+  return clock_.cycles(claim_->timing.cycles);
+}
+
+std::uint8_t* Engine::sram_data() {
+  tlm::tlm_generic_payload request;
+  request.set_write();
+  tlm::tlm_dmi grant;
+  if (!sram->get_direct_mem_ptr(request, grant)) {
+    throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM gives no access to its bytes");
+  }
+  return grant.get_dmi_ptr();
+}
+
+void Engine::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  auto* extension = payload.get_extension<CommandExtension>();
+  if (extension == nullptr) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+  try {
+    if (info_of(extension->command->opcode()).unit != unit_) {
+      throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the opcode is for another kind of engine");
+    }
+    delay = execute(*extension->command, extension->work);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  } catch (const DeviceFault& fault) {
+    extension->fault = fault;
+    payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
+  }
+}
+
+}  // namespace vp_npu

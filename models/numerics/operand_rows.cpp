@@ -1,0 +1,121 @@
+#include "models/numerics/operand_rows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "models/numerics/number_formats.hpp"
+
+namespace vp_npu {
+namespace {
+
+using ScaleAndZero = std::array<float, 2>;  // in their stored order
+
+std::int64_t values_per_scale(const Operand& operand) {
+  return operand.zero_points != 0 ? 2 : 1;
+}
+
+// Calls `visit(offset, first, count)` for each block: its distance in bytes from the first block,
+// and its columns.
+template <class Visit>
+void for_each_block(const Operand& operand, std::int64_t cols, Visit&& visit) {
+  const std::int64_t width = operand.block_cols == 0 ? cols : operand.block_cols;
+  for (std::int64_t first = 0, offset = 0; first < cols; first += width) {
+    visit(offset, first, std::min(width, cols - first));
+    offset += operand.block_pitch;
+  }
+}
+
+// Calls `visit(address, first, count)` for each scale of a row, with the columns that share it.
+template <class Visit>
+void for_each_scale(const Operand& operand, std::int64_t row, std::int64_t cols, Visit&& visit) {
+  if (operand.scale_type == 0 || cols == 0) return;
+  const std::int64_t scales = operand.scales + row * operand.scale_pitch;
+  if (operand.group == 0) return visit(scales, 0, cols);
+  const std::int64_t scale_bytes =
+      bytes_of(static_cast<DataType>(operand.scale_type), values_per_scale(operand));
+  for_each_block(operand, cols, [&](std::int64_t offset, std::int64_t first, std::int64_t count) {
+    for (std::int64_t done = 0; done < count; done += operand.group, offset += scale_bytes) {
+      visit(scales + offset, first + done, std::min(operand.group, count - done));
+    }
+  });
+}
+
+bool holds_every_value(DataType wide, DataType narrow) {
+  return wide == narrow || wide == DataType::kFp32 || narrow == DataType::kInt4 ||
+         (narrow == DataType::kInt8 && wide != DataType::kInt4);
+}
+
+// The nearest scale that `type` stores, unless `steps` of that would fall short of `span`, as they
+// do when a small scale underflows; then a slightly larger one.
+float storable_scale(DataType type, float span, float steps) {
+  const float exact = span / steps;
+  float scale = round_to(type, exact);
+  float extra = std::max(exact * 0x1p-12F, std::numeric_limits<float>::min());
+  while (span > (steps + 0.5F) * scale) {
+    scale = round_to(type, exact + extra);
+    extra *= 2;
+  }
+  return scale;
+}
+
+ScaleAndZero choose_scale(const Operand& operand, const float* values, std::int64_t count) {
+  const auto type = static_cast<DataType>(operand.type);
+  const auto scale_type = static_cast<DataType>(operand.scale_type);
+  if (!is_integer(type)) return {1, 0};
+  float lowest = 0;
+  float highest = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    lowest = std::min(lowest, values[i]);
+    highest = std::max(highest, values[i]);
+  }
+  const auto half_range = static_cast<float>(std::int64_t{1} << (bits_of(type) - 1));
+  if (operand.zero_points == 0 || lowest == highest) {
+    return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), 0};
+  }
+  const float scale = storable_scale(scale_type, highest - lowest, 2 * half_range - 1);
+  return {scale, round_to(scale_type, std::rint(-half_range - lowest / scale))};
+}
+
+}  // namespace
+
+void read_row(const std::uint8_t* memory, const Operand& operand, std::int64_t row,
+              std::int64_t cols, float* values, DataType unpack_type) {
+  const auto type = static_cast<DataType>(operand.type);
+  const std::int64_t start = operand.address + row * operand.pitch;
+  for_each_block(operand, cols, [&](std::int64_t offset, std::int64_t first, std::int64_t count) {
+    decode_elements(type, memory + start + offset, count, values + first);
+  });
+  if (unpack_type != DataType::kNone && !holds_every_value(unpack_type, type)) {
+    for (std::int64_t i = 0; i < cols; ++i) values[i] = round_to(unpack_type, values[i]);
+  }
+  const auto apply = [&](std::int64_t address, std::int64_t first, std::int64_t count) {
+    ScaleAndZero stored{};
+    decode_elements(static_cast<DataType>(operand.scale_type), memory + address,
+                    values_per_scale(operand), stored.data());
+    const auto [scale, zero] = stored;
+    for (std::int64_t i = first; i < first + count; ++i) values[i] = (values[i] - zero) * scale;
+  };
+  for_each_scale(operand, row, cols, apply);
+}
+
+void write_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, std::int64_t cols,
+               float* values) {
+  const auto quantise = [&](std::int64_t address, std::int64_t first, std::int64_t count) {
+    const ScaleAndZero stored = choose_scale(operand, values + first, count);
+    encode_elements(static_cast<DataType>(operand.scale_type), stored.data(),
+                    values_per_scale(operand), memory + address);
+    const auto [scale, zero] = stored;
+    if (scale == 0) return;  // the group is all zeros
+    for (std::int64_t i = first; i < first + count; ++i) values[i] = values[i] / scale + zero;
+  };
+  for_each_scale(operand, row, cols, quantise);
+  const std::int64_t start = operand.address + row * operand.pitch;
+  for_each_block(operand, cols, [&](std::int64_t offset, std::int64_t first, std::int64_t count) {
+    encode_elements(static_cast<DataType>(operand.type), values + first, count,
+                    memory + start + offset);
+  });
+}
+
+}  // namespace vp_npu

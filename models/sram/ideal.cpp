@@ -1,0 +1,29 @@
+// An SRAM without conflicts: every command has the bandwidth of all banks, whatever its strides.
+#include "models/sram/sram.hpp"
+#include "models/sram/sram_bandwidth.hpp"
+#include "models/sram/sram_models.hpp"
+
+namespace vp_npu {
+namespace {
+
+class IdealSram : public Sram {
+ public:
+  IdealSram(const sc_core::sc_module_name& name, const ComponentContext& context)
+      : Sram(name, context), bytes_per_cycle_(sram_bytes_per_cycle(context.parameters)) {}
+
+ private:
+  SramTiming serve(const SramClaim& claim) override {
+    return {conflict_free_cycles(claim, bytes_per_cycle_), 0};
+  }
+
+  std::int64_t bytes_per_cycle_;
+};
+
+}  // namespace
+
+Implementation ideal_sram() {
+  return implement<IdealSram>("ideal", "gives each engine the peak bandwidth, without conflicts",
+                              sram_bandwidth_parameters(), describe_sram_bandwidth);
+}
+
+}  // namespace vp_npu

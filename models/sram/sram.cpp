@@ -1,0 +1,56 @@
+#include "models/sram/sram.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace vp_npu {
+namespace {
+
+DeviceFault out_of_range(const Access& access, std::int64_t size_bytes) {
+  return {VP_NPU_FAULT_OUT_OF_RANGE,
+          fmt::format("a {} that spans {} bytes from {:#x} does not fit the SRAM's {} bytes",
+                      access.direction == Direction::kRead ? "read" : "write",
+                      access.region.shape.extent(), access.region.address, size_bytes)};
+}
+
+}  // namespace
+
+Sram::Sram(const sc_core::sc_module_name& name, const ComponentContext& context)
+    : sc_module(name),
+      size_bytes_(context.hardware.sram_bytes()),
+      data_(context.hardware.moves_data ? size_bytes_ : 0) {
+  port.register_b_transport(this, &Sram::b_transport);
+  port.register_get_direct_mem_ptr(this, &Sram::get_direct_mem_ptr);
+}
+
+void Sram::b_transport(int /*engine*/, tlm::tlm_generic_payload& payload,
+                       sc_core::sc_time& /*delay*/) {
+  auto* claim = payload.get_extension<SramClaim>();
+  if (claim == nullptr) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+  claim->bytes = claim->end = 0;
+  for (const Access& access : *claim->footprint) {
+    if (access.space != Space::kLocal) continue;
+    const auto start = static_cast<std::int64_t>(access.region.address);
+    const std::int64_t extent = access.region.shape.extent();
+    if (start < 0 || extent > size_bytes_ - start) {
+      claim->fault = out_of_range(access, size_bytes_);
+      return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    }
+    claim->bytes += access.region.shape.bytes() * access.passes;
+    claim->end = std::max(claim->end, start + extent);
+  }
+  claim->timing = serve(*claim);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+}
+
+bool Sram::get_direct_mem_ptr(int /*engine*/, tlm::tlm_generic_payload& /*payload*/,
+                              tlm::tlm_dmi& grant) {
+  if (data_.empty()) return false;
+  grant.set_dmi_ptr(data_.data());
+  grant.set_start_address(0);
+  grant.set_end_address(size_bytes_ - 1);
+  grant.allow_read_write();
+  return true;
+}
+
+}  // namespace vp_npu

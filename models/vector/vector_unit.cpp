@@ -1,0 +1,17 @@
+#include "models/vector/vector_unit.hpp"
+
+#include "models/numerics/kernels.hpp"
+
+namespace vp_npu {
+
+sc_core::sc_time VectorUnit::execute(const Command& command, Work& work) {
+  const auto vector = command.as<Vector>();
+  find_footprint(command.opcode(), vector, footprint_);
+  if (footprint_.empty()) return sc_core::SC_ZERO_TIME;
+  work.compute_cycles = cycles(command.opcode(), vector);
+  const sc_core::sc_time time = claim_sram(footprint_, work);
+  if (moves_data()) compute_vector(command.opcode(), vector, sram_data());
+  return time;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/common/engine.hpp"
+
+namespace vp_npu {
+
+// The role that runs the vector opcodes. A model states its timing, for commands that are valid and
+// not empty.
+class VectorUnit : public Engine {
+ public:
+  static constexpr Role kRole = Role::kVector;
+
+ protected:
+  VectorUnit(const sc_core::sc_module_name& name, const ComponentContext& context)
+      : Engine(name, context, Unit::kVector) {}
+
+ private:
+  virtual Cycles cycles(Opcode opcode, const Vector& vector) const = 0;
+
+  sc_core::sc_time execute(const Command& command, Work& work) final;
+
+  Footprint footprint_;
+};
+
+}  // namespace vp_npu
