@@ -1,0 +1,147 @@
+#include "compiler/workload/configuration.hpp"
+
+#include <algorithm>
+
+#include "compiler/workload/memory_section.hpp"
+#include "compiler/workload/workload_reader.hpp"
+#include "models/arch/config/shipped.hpp"
+#include "models/arch/config/wording.hpp"
+
+namespace vp_npu {
+namespace {
+
+constexpr const char* kDefaultPreset = "mobile";
+constexpr const char* kHardwarePrefix = "hardware.";
+
+// Lays a request over a workload, in the order of precedence.
+class Layering {
+ public:
+  Layering(const std::string& source, const ConfigurationRequest& request,
+           const Catalogue& catalogue)
+      : source_(source),
+        request_(request),
+        values_(source, notices_),
+        hardware_(catalogue, presets_folder(request.shipped), notices_) {}
+
+  HardwareBuilder& hardware() { return hardware_; }
+
+  Configuration finish(const Settings& workload) {
+    apply(workload);
+    if (!request_.hardware.empty()) hardware_.apply_file(request_.hardware, Layer::kHardwareFile);
+    apply(command_line());
+    values_.assume("name", name_of_file());
+    values_.complete();
+
+    Configuration configuration;
+    configuration.workload = read_workload(values_, notices_);
+    apply_bandwidth(values_, hardware_, notices_);
+    configuration.hardware = hardware_.build();
+    configuration.hardware.moves_data = configuration.workload.weights_seed.has_value();
+    settle_memory_section(configuration.hardware, values_);
+
+    const Settings resolved = values_.resolved();
+    for (const Setting& setting : resolved) {
+      const std::optional<Setting> alias = as_hardware_setting(setting);
+      configuration.workload.origins[setting.key] =
+          alias ? configuration.hardware.origins.at(alias->key) : setting.origin;
+    }
+    configuration.resolved_workload = json_text(resolved);
+    configuration.resolved_hardware = json_text(configuration.hardware);
+    configuration.notices = notices_;
+    return configuration;
+  }
+
+ private:
+  // "llama-3.2-1b" has no extension, whatever `stem` makes of it.
+  std::string name_of_file() const {
+    const std::filesystem::path file(source_);
+    const bool has_extension = file.extension().string().find_first_of("0123456789") != 1;
+    return (has_extension ? file.stem() : file.filename()).string();
+  }
+
+  Settings command_line() const {
+    Settings settings;
+    for (const std::string& assignment : request_.settings) {
+      for (Setting& setting : parse_assignment(assignment)) settings.push_back(std::move(setting));
+    }
+    if (const std::optional<std::int64_t> tokens = request_.prompt_tokens) {
+      const std::string key = "prefill.prompt_tokens";
+      settings.push_back(
+          {key, *tokens, {"--prompt-ids", key, std::to_string(*tokens)}, Layer::kPrompt});
+    }
+    return settings;
+  }
+
+  void apply(const Settings& settings) {
+    std::vector<std::string> hardware_keys = hardware_.keys();
+    for (std::string& key : hardware_keys) key.insert(0, kHardwarePrefix);
+
+    Settings for_hardware;
+    for (const Setting& setting : settings) {
+      const bool from_set = setting.layer == Layer::kCommandLine;
+      if (const std::optional<Setting> alias = as_hardware_setting(setting)) {
+        if (from_set || !setting.is_null()) for_hardware.push_back(*alias);
+      } else if (!starts_with(setting.key + ".", kHardwarePrefix)) {
+        values_.put(setting, from_set ? hardware_keys : std::vector<std::string>());
+      } else if (from_set && setting.key != "hardware") {
+        for_hardware.push_back(setting);
+        for_hardware.back().key.erase(0, std::string(kHardwarePrefix).size());
+      } else {
+        throw InputError(setting.origin, "this is not a workload key",
+                         "use --hardware FILE, or --set hardware.KEY=VALUE");
+      }
+    }
+    hardware_.apply(for_hardware);
+  }
+
+  std::string source_;
+  const ConfigurationRequest& request_;
+  Notices notices_;
+  WorkloadValues values_;
+  HardwareBuilder hardware_;
+};
+
+Configuration on_default_hardware(const Settings& workload, const std::string& source,
+                                  const ConfigurationRequest& request, const Catalogue& catalogue) {
+  Layering layering(source, request, catalogue);
+  if (!request.shipped.empty()) layering.hardware().apply_file(kDefaultPreset, Layer::kDefault);
+  return layering.finish(workload);
+}
+
+}  // namespace
+
+Configuration load_configuration(const ConfigurationRequest& request, const Catalogue& catalogue) {
+  if (request.workload.empty()) {
+    throw InputError({}, "no workload is given", "use --workload FILE; `vp_npu list` shows some");
+  }
+  const std::filesystem::path file =
+      find_file(request.workload, {}, request.shipped, {"--workload", printable(request.workload)});
+  return on_default_hardware(read_settings(file, Layer::kWorkload), file.string(), request,
+                             catalogue);
+}
+
+Configuration parse_configuration(const std::string& text, const std::string& name,
+                                  const ConfigurationRequest& request, const Catalogue& catalogue) {
+  return on_default_hardware(parse_settings(text, name, Layer::kWorkload), name, request,
+                             catalogue);
+}
+
+Configuration reload_configuration(const std::string& resolved_workload,
+                                   const std::string& resolved_hardware,
+                                   const std::string& source_file,
+                                   const ConfigurationRequest& request,
+                                   const Catalogue& catalogue) {
+  Layering layering(source_file, request, catalogue);
+  layering.hardware().apply_description(
+      parse_settings(resolved_hardware, source_file, Layer::kWorkload), source_file);
+  // The stored memory section only repeats the stored hardware, and less exactly.
+  Settings workload = parse_settings(resolved_workload, source_file, Layer::kWorkload);
+  const auto repeats_hardware = [](const Setting& setting) {
+    return setting.key == kBandwidthKey || as_hardware_setting(setting);
+  };
+  workload.erase(std::remove_if(workload.begin(), workload.end(), repeats_hardware),
+                 workload.end());
+  return layering.finish(workload);
+}
+
+}  // namespace vp_npu

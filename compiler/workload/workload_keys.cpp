@@ -1,0 +1,145 @@
+#include "compiler/workload/workload_keys.hpp"
+
+#include <utility>
+
+#include "models/arch/config/settings.hpp"
+
+namespace vp_npu {
+namespace {
+
+using namespace std::string_literals;
+using Words = std::vector<std::string>;
+
+constexpr double kLargestExactInteger = 9007199254740991;
+
+WorkloadKey required(Parameter parameter) {
+  return {std::move(parameter), Presence::kRequired};
+}
+
+WorkloadKey optional(Parameter parameter) {
+  return {std::move(parameter), Presence::kOptional};
+}
+
+// A choice of which only `supported` work so far.
+WorkloadKey partly(WorkloadKey key, Words supported) {
+  for (std::string& word : supported) word = json_text(ParameterValue(word));
+  key.supported = std::move(supported);
+  return key;
+}
+
+// Only the default works so far, or its `synonyms` in JSON.
+WorkloadKey planned(const std::string& name, const ParameterValue& value, Words synonyms = {}) {
+  synonyms.insert(synonyms.begin(), json_text(value));
+  return {{name, value}, Presence::kDefaulted, synonyms};
+}
+
+// A key of a feature that is missing; `harmless` values are those of a file that does not use it.
+WorkloadKey absent(const std::string& name, Words harmless = {}) {
+  return {{name}, Presence::kOptional, std::move(harmless)};
+}
+
+Parameter count(const std::string& name, std::int64_t lowest = 1) {
+  return Parameter::integer(name, lowest, lowest, kMaxDimension, "");
+}
+
+Parameter integer(const std::string& name, double lowest, double highest) {
+  return Parameter::integer(name, 0, lowest, highest, "");
+}
+
+Parameter limit(const std::string& name) {
+  return Parameter::real(name, 0, 1e-6, 1e12, "");
+}
+
+Parameter choice(const std::string& name, const Words& choices) {
+  return Parameter::choice(name, choices, "");
+}
+
+std::vector<WorkloadKey> make_keys() {
+  const Words weight_types{"int8", "int4", "fp16", "bf16", "fp32"};
+  const Words float_types{"fp16", "bf16", "fp32"};
+  const Words families{"llama", "qwen2", "qwen3", "phi3", "gemma2", "gemma3", "gpt2", "whisper"};
+  return {
+      optional({"name", ""s}),
+      optional({"description", ""s}),
+
+      partly({choice("model.architecture", families)}, {"llama"}),
+      required(count("model.num_layers")),
+      required(count("model.hidden_dim")),
+      required(count("model.num_heads")),
+      optional(count("model.num_kv_heads")),
+      optional(count("model.head_dim")),
+      required(count("model.ffn_dim")),
+      optional(count("model.vocab_size")),
+      {Parameter::flag("model.tied_embeddings", false, "")},
+      {Parameter::flag("model.rotary_embedding", true, "")},
+      {Parameter::real("model.rope_theta", 10000, 1, 1e12, "")},
+      {Parameter::real("model.norm_eps", 1e-5, 1e-30, 1, "")},
+      planned("model.norm", "rms"s),
+      planned("model.activation", "swiglu"s),
+      planned("model.biases", "none"s, {"false"}),
+      planned("model.qk_norm", false),
+      absent("model.rope_scaling"),
+      {choice("model.weight_precision", weight_types)},
+      optional(count("model.weight_group_size", 0)),
+      optional(choice("model.lm_head_precision", weight_types)),
+      partly({choice("model.activation_precision", {"fp16", "bf16", "fp32", "int8", "int16"})},
+             float_types),
+      partly(optional(choice("model.kv_cache_dtype", {"fp16", "bf16", "fp32", "int8"})),
+             float_types),
+      optional(integer("model.weights_seed", 0, kLargestExactInteger)),
+      planned("model.tensor_parallel", std::int64_t{1}, {"true", "false"}),
+      planned("model.placement", "npu"s),
+      absent("model.placement.all", {R"("npu")"}),
+      absent("model.encoder_layers"),
+      absent("model.mel_bins", {"80"}),
+      absent("audio.seconds", {"30"}),
+      absent("gemm"),
+
+      required(count("prefill.max_seq_len")),
+      optional(count("prefill.prompt_tokens")),
+      optional(integer("prefill.input_size_bytes", kTokenIdBytes, kTokenIdBytes * kMaxDimension)),
+      {count("prefill.chunk_tokens", 0)},
+      planned("prefill.required_layers", "all"s),
+      partly({choice("prefill.attention.mode", {"full", "sliding_window"})}, {"full"}),
+      absent("prefill.attention.window"),
+      planned("prefill.kv_cache_write", true),
+
+      {count("decode.max_new_tokens", 0)},
+      optional(integer("decode.kv_read_stride_bytes", 1, 1 << 30)),
+      {choice("decode.decode_graph", {"static_token_step"})},
+      partly({choice("decode.loop_mode", {"fixed", "until_eos"})}, {"fixed"}),
+      planned("decode.batch", std::int64_t{1}),
+      planned("decode.beam_size", std::int64_t{1}),
+      planned("decode.sampling", "greedy"s),
+      absent("decode.vocab_subset"),
+
+      // The hardware description has the ranges and defaults of these six.
+      optional({"memory.sram_size_kb", std::int64_t{}}),
+      optional({"memory.sram_banks", std::int64_t{}}),
+      optional({"memory.weight_cache_kb", std::int64_t{}}),
+      optional(Parameter::flag("memory.sram_bank_conflicts", true, "")),
+      optional({"memory.dram_latency_model", ""s}),
+      optional(Parameter::real("memory.dram_bandwidth_gbps", 0, 0.1, 1e4, "")),
+
+      partly({choice("memory.kv_cache_layout", {"static", "smart_mask"})}, {"static"}),
+      partly({choice("memory.kv_cache_location", {"dram", "sram"})}, {"dram"}),
+      optional(count("memory.context_len")),
+      {choice("memory.weight_compression", {"none", "int4_pack"})},
+
+      optional(limit("constraints.latency_target_ms")),
+      optional(limit("constraints.ttft_target_ms")),
+      optional(limit("constraints.max_power_mw")),
+      optional(limit("constraints.thermal_budget_mw")),
+      {choice("constraints.prefill_tile_policy", {"max_throughput", "min_latency", "min_energy"})},
+      {choice("constraints.decode_tile_policy", {"min_latency", "max_throughput", "min_energy"})},
+  };
+}
+
+}  // namespace
+
+const std::vector<WorkloadKey>& workload_keys() {
+  static const std::vector<WorkloadKey> keys = make_keys();
+  return keys;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,37 @@
+// Every key of a workload file: its type, its default and how much of it works.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/arch/config/parameters.hpp"
+
+namespace vp_npu {
+
+// Three dimensions multiply within 63 bits.
+constexpr std::int64_t kMaxDimension = (1 << 21) - 1;
+
+constexpr std::int64_t kTokenIdBytes = 4;
+
+enum class Presence : std::uint8_t {
+  kDefaulted,  // left out, it has the parameter's default
+  kRequired,
+  kOptional,  // left out, it follows from other keys or stays unset
+};
+
+struct WorkloadKey {
+  Parameter parameter;
+  Presence presence = Presence::kDefaulted;
+  // If only some values work so far: those, as JSON text.
+  std::optional<std::vector<std::string>> supported;
+
+  // A key whose feature is missing altogether has no type yet.
+  bool is_planned() const { return supported && parameter.choices.empty(); }
+};
+
+// In the order of a resolved workload.
+const std::vector<WorkloadKey>& workload_keys();
+
+}  // namespace vp_npu

@@ -1,0 +1,89 @@
+#include "compiler/workload/workload_values.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "compiler/workload/workload_keys.hpp"
+#include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/wording.hpp"
+
+namespace vp_npu {
+
+WorkloadValues::WorkloadValues(std::string source, Notices& notices)
+    : source_(std::move(source)), given_(notices) {}
+
+void WorkloadValues::put(const Setting& setting, const std::vector<std::string>& other_keys) {
+  std::vector<std::string> known;
+  for (const WorkloadKey& key : workload_keys()) {
+    known.push_back(key.parameter.name);
+    if (key.parameter.name != setting.key) continue;
+    Setting checked = setting;
+    if (!setting.is_null() && !key.is_planned()) {
+      checked.value = checked_value(setting, key.parameter);
+    }
+    given_.put(checked);
+    return;
+  }
+  for (const WorkloadKey& key : workload_keys()) {
+    if (key.is_planned() && starts_with(setting.key, key.parameter.name + ".")) {
+      refuse_unsupported(setting.origin, {});
+    }
+  }
+  known.insert(known.end(), other_keys.begin(), other_keys.end());
+  refuse_unknown_key(setting, known);
+}
+
+void WorkloadValues::complete() {
+  // First, because a file for a missing feature rightly lacks the required keys.
+  for (const WorkloadKey& key : workload_keys()) {
+    if (!key.supported || !has(key.parameter.name)) continue;
+    const Origin given = origin(key.parameter.name);
+    if (std::count(key.supported->begin(), key.supported->end(), given.value) == 0) {
+      refuse_unsupported(given, *key.supported);
+    }
+  }
+  for (const WorkloadKey& key : workload_keys()) {
+    const std::string& name = key.parameter.name;
+    if (key.presence == Presence::kDefaulted) assume(name, key.parameter.default_value);
+    if (key.presence == Presence::kRequired && !has(name)) {
+      const std::size_t dot = name.rfind('.');
+      throw InputError(
+          {source_, name}, "a required key is missing",
+          "add \"" + name.substr(dot + 1) + "\" to the \"" + name.substr(0, dot) + "\" section");
+    }
+  }
+}
+
+void WorkloadValues::assume(const std::string& key, const ParameterValue& value) {
+  if (!has(key)) given_.put(default_setting(key, value, source_));
+}
+
+void WorkloadValues::settle(const std::string& key, const ParameterValue& value) {
+  Setting settled = has(key) ? setting(key) : default_setting(key, value, source_);
+  settled.value = value;
+  given_.erase(key);
+  given_.put(settled);
+}
+
+Setting WorkloadValues::setting(const std::string& key) const {
+  const Setting* found = given_.find(key);
+  return found != nullptr ? *found : default_setting(key, std::nullopt, source_);
+}
+
+Settings WorkloadValues::resolved() const {
+  Settings settings;
+  for (const WorkloadKey& key : workload_keys()) {
+    const bool unused = key.is_planned() && key.presence == Presence::kOptional;
+    if (!unused) settings.push_back(setting(key.parameter.name));
+  }
+  return settings;
+}
+
+ParameterValue WorkloadValues::value(const std::string& key) const {
+  const std::optional<ParameterValue> held = setting(key).value;
+  if (!held) throw std::logic_error(key + " is read before it has a value");
+  return *held;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,21 @@
+// Holding settings against the keys and values that exist. Failures are InputErrors.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/arch/config/settings.hpp"
+
+namespace vp_npu {
+
+// The setting's value in the parameter's type, within its range or choices.
+ParameterValue checked_value(const Setting& setting, const Parameter& parameter);
+
+// For a setting whose key is none of `known`. Only an empty section passes.
+void refuse_unknown_key(const Setting& setting, const std::vector<std::string>& known);
+
+// For a value that the file format defines and this version cannot run. `supported` are JSON texts.
+[[noreturn]] void refuse_unsupported(const Origin& origin,
+                                     const std::vector<std::string>& supported);
+
+}  // namespace vp_npu

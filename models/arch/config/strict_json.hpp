@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace vp_npu {
+
+// Blanks out comments and trailing commas and multiplies out integer products. Everything else
+// keeps its offset, so that a parser's errors point into the original. What cannot be rewritten,
+// such as an open comment or a product that overflows, is left for the parser to refuse.
+std::string to_strict_json(std::string text);
+
+}  // namespace vp_npu
