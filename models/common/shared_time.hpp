@@ -16,7 +16,7 @@ inline double to_ns(const Clock& clock, const sc_core::sc_time& time) {
 template <class End>
 void sleep_until(const Clock& clock, End&& end_ns, sc_core::sc_time& delay) {
   for (;;) {
-    const sc_core::sc_time now = sc_core::sc_time_stamp();
+    const sc_core::sc_time& now = sc_core::sc_time_stamp();
     const sc_core::sc_time end = clock.picoseconds(end_ns() * 1e3);
     if (end <= now + delay) return;
     delay = sc_core::SC_ZERO_TIME;

@@ -5,7 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/unit/memory/memory_rig.hpp"
 
-namespace vp_npu::test {
+namespace vp_npu::test::memory {
 namespace {
 
 using Bytes = std::vector<std::uint8_t>;
@@ -160,4 +160,4 @@ TEST_CASE("The DRAM acknowledges tiles, and refuses DMI, byte enables and stream
 }
 
 }  // namespace
-}  // namespace vp_npu::test
+}  // namespace vp_npu::test::memory

@@ -16,7 +16,7 @@
 #include "models/interconnect/interconnect_models.hpp"
 #include "models/probe/probe.hpp"
 
-namespace vp_npu::test {
+namespace vp_npu::test::memory {
 
 using Settings = std::map<std::string, ParameterValue>;
 
@@ -102,4 +102,4 @@ class MemoryRig : public sc_core::sc_module {
   std::unique_ptr<Interconnect> bus_;
 };
 
-}  // namespace vp_npu::test
+}  // namespace vp_npu::test::memory

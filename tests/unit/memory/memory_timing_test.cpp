@@ -6,7 +6,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/unit/memory/memory_rig.hpp"
 
-namespace vp_npu::test {
+namespace vp_npu::test::memory {
 namespace {
 
 constexpr double kClockNs = 0.469;  // LPDDR4-4266
@@ -240,4 +240,4 @@ TEST_CASE("The memory's cost hooks predict its simulated times") {
 }
 
 }  // namespace
-}  // namespace vp_npu::test
+}  // namespace vp_npu::test::memory
