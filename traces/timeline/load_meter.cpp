@@ -1,0 +1,74 @@
+#include "traces/timeline/load_meter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace vp_npu {
+
+LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues)
+    : output_(output), queues_(queues) {
+  running_since_.fill(kIdle);
+  for (QueueId queue = 0; queue < queues_; ++queue) {
+    gauges_.push_back(output_.add_gauge(group, queue_name(queue), "busy_percent"));
+  }
+  gauges_.push_back(output_.add_gauge(group, "dram", "read_mb_per_s"));
+  gauges_.push_back(output_.add_gauge(group, "dram", "write_mb_per_s"));
+  gauges_.push_back(output_.add_gauge(group, "sram", "conflict_cycles_per_ms"));
+}
+
+void LoadMeter::stop_commands(Picoseconds time) {
+  for (QueueId queue = 0; queue < queues_; ++queue) {
+    if (running_since_[queue] != kIdle) command_finished(queue, time, {});
+  }
+}
+
+void LoadMeter::begin_span(Picoseconds time) {
+  if (time == current_.start && !current_.readings.empty()) return;
+  end_span(time);
+  for (const Gauge gauge : gauges_) current_.readings.push_back(output_.leave_open(gauge, time));
+}
+
+void LoadMeter::finish(Picoseconds time) {
+  stop_commands(time);
+  end_span(time);
+  for (const Gauge gauge : gauges_) output_.set(gauge, time, std::nullopt);
+}
+
+void LoadMeter::end_span(Picoseconds time) {
+  current_.end = time;
+  if (!current_.readings.empty()) ended_.push_back(std::move(current_));
+  current_ = {time};
+  write_complete_spans();
+}
+
+void LoadMeter::share_out(QueueId queue, Picoseconds start, Picoseconds end, const Work& work) {
+  const auto add = [&](Span& span, Picoseconds span_end) {
+    const Picoseconds overlap = span_end - std::max(start, span.start);
+    if (overlap <= 0) return;
+    span.add(queue, overlap, work, static_cast<double>(overlap) / static_cast<double>(end - start));
+  };
+  for (auto span = ended_.rbegin(); span != ended_.rend() && span->end > start; ++span) {
+    add(*span, span->end);
+  }
+  add(current_, end);
+  write_complete_spans();
+}
+
+void LoadMeter::write_complete_spans() {
+  const Picoseconds oldest = *std::min_element(running_since_.begin(), running_since_.end());
+  for (; !ended_.empty() && ended_.front().end <= oldest; ended_.pop_front()) write(ended_.front());
+}
+
+void LoadMeter::write(const Span& span) {
+  const Picoseconds duration = std::max<Picoseconds>(span.end - span.start, 1);
+  auto reading = span.readings.begin();
+  for (QueueId queue = 0; queue < queues_; ++queue) {
+    output_.fill_in(*reading++, std::llround(100 * to_ms(span.busy[queue]) / to_ms(duration)));
+  }
+  output_.fill_in(*reading++, megabytes_per_second(span.read_bytes, duration));
+  output_.fill_in(*reading++, megabytes_per_second(span.write_bytes, duration));
+  output_.fill_in(*reading, std::llround(span.conflict_cycles / to_ms(duration)));
+}
+
+}  // namespace vp_npu

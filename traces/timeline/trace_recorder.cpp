@@ -1,0 +1,126 @@
+#include "traces/timeline/trace_recorder.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <fmt/core.h>
+
+namespace vp_npu {
+
+TraceRecorder::TraceRecorder(const TraceOptions& options)
+    : output_(options.vcd, options.perfetto),
+      overview_bytes_(options.budget_bytes / 3),
+      filter_(options.window, options.budget_bytes - overview_bytes_) {}
+
+TraceRecorder::~TraceRecorder() {
+  try {
+    finish();
+  } catch (const std::exception&) {
+    // Only a caller of `finish` can be told.
+  }
+}
+
+TraceSummary TraceRecorder::finish() {
+  if (output_.is_open()) {
+    Tracks& tracks = declare_tracks(0);
+    tracks.commands.hide_all(now_);
+    tracks.overview.finish(now_);
+    const std::int64_t others = commands_total_ - filter_.admitted();
+    coverage_ = fmt::format(
+        "The traces hold {}{} averages {}.", filter_.describe(),
+        others == 0 ? ", and" : fmt::format("; the other {} commands appear only as", others),
+        tracks.overview.describe());
+    tracks_.reset();
+    output_.finish(now_);
+  }
+  return {filter_.admitted(), commands_total_, coverage_};
+}
+
+TraceRecorder::Tracks& TraceRecorder::declare_tracks(int queues) {
+  if (tracks_) return *tracks_;
+  Tracks& tracks = tracks_.emplace(output_, std::min<int>(queues, kMaxQueues), overview_bytes_);
+  output_.vcd().end_declarations();
+  if (early_interrupt_) tracks.overview.mark_interrupt(true, *early_interrupt_);
+  return tracks;
+}
+
+template <class Write>
+void TraceRecorder::charge_to_window(Write&& write) {
+  filter_.charge(output_.write_for_window(write));
+}
+
+void TraceRecorder::launch_started(const Launch& launch, Picoseconds time) {
+  if (!output_.is_open()) return;
+  now_ = time;
+  launch_ = &launch;
+  filter_.begin_launch(launch.entry);
+  declare_tracks(launch.queues).overview.launch_started(launch.entry, time);
+}
+
+void TraceRecorder::launch_finished(bool faulted, std::int64_t /*instructions*/, Picoseconds time) {
+  if (!tracks_) return;
+  now_ = time;
+  Tracks& tracks = *tracks_;
+  charge_to_window([&] { tracks.commands.hide_all(time); });
+  tracks.overview.launch_finished(faulted, time);
+}
+
+void TraceRecorder::command_started(const Execution& execution, const SequencerState& state) {
+  ++commands_total_;
+  if (!tracks_ || !tracks_->cover(execution)) return;
+  now_ = execution.start;
+  tracks_->overview.command_started(execution);
+  CommandTracer& commands = tracks_->commands;
+  const QueueId queue = execution.command->instruction->queue;
+  if (filter_.admit(execution)) {
+    charge_to_window([&] { commands.start(execution, state, *launch_); });
+  } else if (commands.must_hide(queue)) {
+    charge_to_window([&] { commands.hide(queue, now_); });
+  }
+}
+
+void TraceRecorder::command_finished(const Execution& execution, const SequencerState& state) {
+  if (!tracks_ || !tracks_->cover(execution)) return;
+  now_ = execution.end;
+  tracks_->overview.command_finished(execution);
+  CommandTracer& commands = tracks_->commands;
+  if (commands.shows(execution.command->instruction->queue)) {
+    charge_to_window([&] { commands.finish(execution, state); });
+  }
+}
+
+void TraceRecorder::core_drained(int core, const Scope& /*scope*/, Picoseconds /*time*/) {
+  if (tracks_ && core == 0) tracks_->overview.core_drained();
+}
+
+bool TraceRecorder::window_pays_for_marks(const Tracks& tracks) const {
+  return tracks.commands.shows_any() && filter_.has_room();
+}
+
+void TraceRecorder::token_written(std::uint32_t token, Picoseconds time) {
+  if (!tracks_) return;
+  now_ = time;
+  Overview& overview = tracks_->overview;
+  if (overview.has_room_for_mark(time)) {
+    overview.mark_token(token, time);
+  } else if (window_pays_for_marks(*tracks_)) {
+    charge_to_window([&] { overview.mark_token(token, time); });
+  }
+}
+
+void TraceRecorder::interrupt_changed(bool level, Picoseconds time) {
+  now_ = time;
+  if (!tracks_) {
+    early_interrupt_ = level ? std::optional(time) : std::nullopt;
+    return;
+  }
+  Overview& overview = tracks_->overview;
+  if (overview.has_room_for_mark(time)) {
+    overview.mark_interrupt(level, time);
+  } else if (window_pays_for_marks(*tracks_)) {
+    charge_to_window([&] { overview.mark_interrupt(level, time); });
+  } else {
+    overview.mark_interrupt(std::nullopt, time);
+  }
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,82 @@
+// Writes a run as a VCD and as a Perfetto trace: all of it in outline, and a window in detail.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "models/probe/listener.hpp"
+#include "traces/timeline/command_tracer.hpp"
+#include "traces/timeline/overview.hpp"
+#include "traces/timeline/trace_output.hpp"
+#include "traces/timeline/trace_window.hpp"
+#include "traces/timeline/window_filter.hpp"
+
+namespace vp_npu {
+
+struct TraceOptions {
+  std::filesystem::path vcd, perfetto;  // an empty path is no file
+  TraceWindow window;
+  // For both files together. Headers and the last events add up to 100 KB.
+  std::int64_t budget_bytes = 48'000'000;
+};
+
+struct TraceSummary {
+  std::int64_t commands_traced = 0;
+  std::int64_t commands_total = 0;
+  std::string coverage;  // one sentence: what the files hold in detail, and what they leave out
+};
+
+class TraceRecorder : public Listener {
+ public:
+  // Throws std::runtime_error if a file cannot be created.
+  explicit TraceRecorder(const TraceOptions& options);
+  TraceRecorder(const TraceRecorder&) = delete;
+  TraceRecorder& operator=(const TraceRecorder&) = delete;
+  ~TraceRecorder() override;  // completes the files if `finish` was not called
+
+  // Completes the files, wherever the run stopped. Throws std::runtime_error if a write failed.
+  TraceSummary finish();
+
+  void launch_started(const Launch& launch, Picoseconds time) override;
+  void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;
+  void command_started(const Execution& execution, const SequencerState& state) override;
+  void command_finished(const Execution& execution, const SequencerState& state) override;
+  void core_drained(int core, const Scope& scope, Picoseconds time) override;
+  void token_written(std::uint32_t token, Picoseconds time) override;
+  void interrupt_changed(bool level, Picoseconds time) override;
+
+ private:
+  struct Tracks {
+    Tracks(TraceOutput& output, int queue_count, std::int64_t overview_bytes)
+        : queues(queue_count), overview(output, queues, overview_bytes), commands(output, queues) {}
+
+    bool cover(const Execution& execution) const {
+      return execution.core == 0 && execution.command->instruction->queue < queues;
+    }
+
+    int queues;
+    Overview overview;
+    CommandTracer commands;
+  };
+
+  // The first launch tells which engines there are, so the files' headers wait for it.
+  Tracks& declare_tracks(int queues);
+  bool window_pays_for_marks(const Tracks& tracks) const;
+  template <class Write>
+  void charge_to_window(Write&& write);
+
+  TraceOutput output_;
+  std::int64_t overview_bytes_;
+  WindowFilter filter_;
+  std::optional<Tracks> tracks_;
+
+  const Launch* launch_ = nullptr;
+  Picoseconds now_ = 0;
+  std::optional<Picoseconds> early_interrupt_;  // when it rose, if that was before any launch
+  std::int64_t commands_total_ = 0;
+  std::string coverage_ = "No trace was written.";
+};
+
+}  // namespace vp_npu
