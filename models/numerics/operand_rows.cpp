@@ -71,11 +71,13 @@ ScaleAndZero choose_scale(const Operand& operand, const float* values, std::int6
     highest = std::max(highest, values[i]);
   }
   const auto half_range = static_cast<float>(std::int64_t{1} << (bits_of(type) - 1));
-  if (operand.zero_points == 0 || lowest == highest) {
-    return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), 0};
+  if (operand.zero_points != 0 && lowest < highest) {
+    const float scale = storable_scale(scale_type, highest - lowest, 2 * half_range - 1);
+    const float zero = std::rint(-half_range - lowest / scale);
+    // A 16-bit float cannot hold every zero point of a wide integer, but it can hold 0.
+    if (round_to(scale_type, zero) == zero) return {scale, zero};
   }
-  const float scale = storable_scale(scale_type, highest - lowest, 2 * half_range - 1);
-  return {scale, round_to(scale_type, std::rint(-half_range - lowest / scale))};
+  return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), 0};
 }
 
 }  // namespace

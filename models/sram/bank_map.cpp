@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace vp_npu {
 namespace {
 
+constexpr int kSlotBits = 14;
+constexpr std::size_t kSlots = std::size_t{1} << kSlotBits;
+constexpr std::uint16_t kFreeSlot = UINT16_MAX;
 // Far more than a stream's inner loops use, and at most a few megabytes.
-constexpr std::size_t kMostPatterns = 8192;
+constexpr std::size_t kMostPatterns = kSlots / 2;
+
+// Strides repeat, so the start of a region stands for all of it.
+constexpr std::int64_t kSampleWords = 2048;
 
 // Calls `visit(offset, times)` for each distinct value of i * pitch % period, for i below `count`.
 template <class Visit>
@@ -20,33 +27,40 @@ void for_each_offset(std::int64_t count, std::int64_t pitch, std::int64_t period
 
 }  // namespace
 
-BankMap::BankMap(std::int64_t banks, std::int64_t word_bytes, std::int64_t interleave_words)
-    : banks_(banks),
-      word_bytes_(word_bytes),
-      interleave_words_(interleave_words),
-      period_bytes_(banks * interleave_words * word_bytes) {}
+BankMap::BankMap(const BankLayout& layout)
+    : layout_(layout),
+      period_bytes_(layout.banks * layout.interleave_words * layout.word_bytes),
+      slots_(kSlots, kFreeSlot) {}
 
-const std::vector<double>& BankMap::words_of(const Region& region) {
+const BankUse& BankMap::use_of(const Region& region) {
   const Pattern pattern{static_cast<std::int64_t>(region.address) % period_bytes_, region.shape};
-  const auto found = remembered_.find(pattern);
-  if (found != remembered_.end()) return found->second;
-  if (remembered_.size() == kMostPatterns) remembered_.clear();
-  return remembered_.emplace(pattern, count_words(pattern)).first->second;
+  if (const std::uint16_t slot = slot_of(pattern); slot != kFreeSlot) return known_[slot].use;
+  if (known_.size() == kMostPatterns) {
+    known_.clear();
+    slots_.assign(kSlots, kFreeSlot);
+  }
+  std::vector<double> words = count_words(pattern);
+  const double cycles = std::accumulate(words.begin(), words.end(), 0.0) * cycles_per_word(pattern);
+  slot_of(pattern) = known_.size();
+  return known_.emplace_back(Known{pattern, {std::move(words), cycles}}).use;
 }
 
-std::size_t BankMap::PatternHash::operator()(const Pattern& pattern) const {
+std::uint16_t& BankMap::slot_of(const Pattern& pattern) {
   const Shape& shape = pattern.shape;
-  std::size_t hash = pattern.offset;
-  for (const std::int64_t field :
-       {shape.run_bytes, shape.rows, shape.row_pitch, shape.planes, shape.plane_pitch}) {
-    hash = hash * 1000003 + field;
+  const auto at = [](std::uint64_t field, int bit) { return field << bit; };
+  const std::uint64_t key = at(shape.run_bytes, 0) + at(shape.row_pitch, 11) +
+                            at(shape.plane_pitch, 19) + at(shape.rows, 31) + at(shape.planes, 41) +
+                            at(pattern.offset, 47);
+  std::size_t slot = key * 0x9E3779B97F4A7C15 >> (64 - kSlotBits);  // Fibonacci hashing
+  while (slots_[slot] != kFreeSlot && !(known_[slots_[slot]].pattern == pattern)) {
+    slot = (slot + 1) % kSlots;
   }
-  return hash;
+  return slots_[slot];
 }
 
 std::vector<double> BankMap::count_words(const Pattern& pattern) const {
   const Shape& shape = pattern.shape;
-  std::vector<double> words(banks_);
+  std::vector<double> words(layout_.banks);
   const auto add_plane = [&](std::int64_t plane_offset, std::int64_t planes) {
     for_each_offset(
         shape.rows, shape.row_pitch, period_bytes_, [&](std::int64_t offset, std::int64_t rows) {
@@ -59,18 +73,41 @@ std::vector<double> BankMap::count_words(const Pattern& pattern) const {
 
 void BankMap::add_run(std::int64_t start, std::int64_t bytes, std::int64_t times,
                       std::vector<double>& words) const {
-  const std::int64_t period_words = banks_ * interleave_words_;
-  const std::int64_t first = start / word_bytes_;
-  const std::int64_t end = ceil_div(start + bytes, word_bytes_);
-  const std::int64_t from_periods = (end / period_words - first / period_words) * interleave_words_;
-  for (std::int64_t bank = 0; bank < banks_; ++bank) {
+  const std::int64_t period_words = layout_.banks * layout_.interleave_words;
+  const std::int64_t first = start / layout_.word_bytes;
+  const std::int64_t end = ceil_div(start + bytes, layout_.word_bytes);
+  const std::int64_t from_periods =
+      (end / period_words - first / period_words) * layout_.interleave_words;
+  for (std::int64_t bank = 0; bank < layout_.banks; ++bank) {
     // The bank's words between the start of a word's period and that word.
     const auto before = [&](std::int64_t word) {
-      return std::clamp<std::int64_t>(word % period_words - bank * interleave_words_, 0,
-                                      interleave_words_);
+      return std::clamp<std::int64_t>(word % period_words - bank * layout_.interleave_words, 0,
+                                      layout_.interleave_words);
     };
     words[bank] += static_cast<double>((from_periods + before(end) - before(first)) * times);
   }
+}
+
+double BankMap::cycles_per_word(const Pattern& pattern) const {
+  const Shape& shape = pattern.shape;
+  // Times count a bank's turns, of which a cycle has one per port.
+  std::vector<std::int64_t> bank_free(layout_.banks);
+  std::vector<std::int64_t> place_free(layout_.queue_words);
+  std::int64_t end = 0;
+  std::int64_t words = 0;
+  for (std::int64_t run = 0; run < shape.rows * shape.planes && words < kSampleWords; ++run) {
+    const std::int64_t start =
+        pattern.offset + run / shape.rows * shape.plane_pitch + run % shape.rows * shape.row_pitch;
+    const std::int64_t last = (start + shape.run_bytes - 1) / layout_.word_bytes;
+    for (auto word = start / layout_.word_bytes; word <= last && words < kSampleWords; ++word) {
+      std::int64_t& bank = bank_free[word / layout_.interleave_words % layout_.banks];
+      std::int64_t& place = place_free[words++ % layout_.queue_words];
+      bank = std::max(bank, place) + 1;
+      end = std::max(end, bank);
+      place = round_up(end, layout_.ports);  // words leave the queue in order, as a cycle ends
+    }
+  }
+  return static_cast<double>(end) / (words * layout_.ports);
 }
 
 }  // namespace vp_npu

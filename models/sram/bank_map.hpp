@@ -1,9 +1,7 @@
 // Which banks a region's words lie in.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "models/arch/region.hpp"
@@ -11,12 +9,28 @@
 namespace vp_npu {
 
 // Word w, which holds the bytes from w * word_bytes on, is in bank w / interleave_words % banks.
+struct BankLayout {
+  std::int64_t banks;
+  std::int64_t word_bytes;
+  std::int64_t ports;
+  std::int64_t interleave_words;
+  std::int64_t queue_words;  // how far an operand's requests run ahead of its oldest unserved one
+};
+
+// One pass over a region.
+struct BankUse {
+  std::vector<double> words;  // per bank
+  // With the SRAM to itself. A region can be spread evenly over the banks, and yet be slow because
+  // it stays in each for longer than its queue reaches.
+  double cycles_alone;
+};
+
 class BankMap {
  public:
-  BankMap(std::int64_t banks, std::int64_t word_bytes, std::int64_t interleave_words);
+  explicit BankMap(const BankLayout& layout);
 
-  // Per bank, the words that the region's runs touch. Valid until the next call.
-  const std::vector<double>& words_of(const Region& region);
+  // Remembers a bounded number of regions. The result is valid until the next call.
+  const BankUse& use_of(const Region& region);
 
  private:
   // Regions with the same shape and the same offset into the cycle of banks are alike.
@@ -28,19 +42,23 @@ class BankMap {
       return offset == other.offset && shape == other.shape;
     }
   };
-  struct PatternHash {
-    std::size_t operator()(const Pattern& pattern) const;
+  struct Known {
+    Pattern pattern;
+    BankUse use;
   };
 
+  // The slot that holds the pattern, or else the free one that it would take.
+  std::uint16_t& slot_of(const Pattern& pattern);
   std::vector<double> count_words(const Pattern& pattern) const;
   void add_run(std::int64_t start, std::int64_t bytes, std::int64_t times,
                std::vector<double>& words) const;
+  double cycles_per_word(const Pattern& pattern) const;
 
-  std::int64_t banks_;
-  std::int64_t word_bytes_;
-  std::int64_t interleave_words_;
+  BankLayout layout_;
   std::int64_t period_bytes_;
-  std::unordered_map<Pattern, std::vector<double>, PatternHash> remembered_;
+  std::vector<Known> known_;
+  // Open addressing, because std::unordered_map would divide on every look-up.
+  std::vector<std::uint16_t> slots_;  // places in `known_`
 };
 
 }  // namespace vp_npu

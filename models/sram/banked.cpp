@@ -12,6 +12,12 @@
 namespace vp_npu {
 namespace {
 
+BankLayout layout_of(const Parameters& parameters) {
+  return {parameters.integer("banks"), parameters.integer("bank_bytes_per_cycle"),
+          parameters.integer("ports"), parameters.integer("interleave_words"),
+          parameters.integer("queue_words")};
+}
+
 class BankedSram : public Sram {
  public:
   BankedSram(const sc_core::sc_module_name& name, const ComponentContext& context)
@@ -19,28 +25,29 @@ class BankedSram : public Sram {
         clock_(context.clock),
         bytes_per_cycle_(sram_bytes_per_cycle(context.parameters)),
         words_(context.parameters.integer("banks")),
-        map_(context.parameters.integer("banks"),
-             context.parameters.integer("bank_bytes_per_cycle"),
-             context.parameters.integer("interleave_words")),
+        map_(layout_of(context.parameters)),
         schedule_(words_.size(), context.parameters.integer("ports")) {}
 
  private:
   SramTiming serve(const SramClaim& claim) override {
     if (claim.bytes == 0) return {claim.engine_cycles, 0};
+    const Cycles conflict_free = conflict_free_cycles(claim, bytes_per_cycle_);
+    auto shortest = static_cast<double>(conflict_free);
     std::fill(words_.begin(), words_.end(), 0);
     for (const Access& access : *claim.footprint) {
       if (access.space != Space::kLocal) continue;
-      const std::vector<double>& words = map_.words_of(access.region);
+      const BankUse& use = map_.use_of(access.region);
       const auto passes = static_cast<double>(access.passes);
-      for (std::size_t bank = 0; bank < words_.size(); ++bank) words_[bank] += words[bank] * passes;
+      shortest = std::max(shortest, use.cycles_alone * passes);
+      for (std::size_t bank = 0; bank < words_.size(); ++bank)
+        words_[bank] += use.words[bank] * passes;
     }
-    const Cycles shortest = conflict_free_cycles(claim, bytes_per_cycle_);
     const double booked =
         schedule_.book(clock_.to_cycles(sc_core::sc_time_stamp()), shortest, words_);
     // Up to a whole cycle, but not for the rounding of simulated time.
     constexpr double kAlmostOne = 0.95;
-    const Cycles cycles = std::max(shortest, static_cast<Cycles>(booked + kAlmostOne));
-    return {cycles, cycles - shortest};
+    const Cycles cycles = std::max(conflict_free, static_cast<Cycles>(booked + kAlmostOne));
+    return {cycles, cycles - conflict_free};
   }
 
   const Clock& clock_;
@@ -56,6 +63,8 @@ Implementation banked_sram() {
   std::vector<Parameter> parameters = sram_bandwidth_parameters();
   parameters.push_back(Parameter::integer("interleave_words", 1, 1, 1 << 20,
                                           "consecutive words that lie in the same bank"));
+  parameters.push_back(Parameter::integer("queue_words", 64, 1, 1024,
+                                          "requests that each operand may have outstanding"));
   return implement<BankedSram>("banked", "interleaved banks that serve the oldest command first",
                                parameters, describe_sram_bandwidth);
 }
