@@ -59,7 +59,8 @@ void apply_bandwidth(const WorkloadValues& values, HardwareBuilder& builder, Not
     return;
   }
 
-  const DramDevice device = dram_device(builder.build()[Role::kDram].parameters);
+  const Hardware hardware = builder.build();
+  const DramDevice& device = dram_device(hardware[Role::kDram].parameters);
   const double total_mtps = values.real(kBandwidthKey) * 1e3 / kChannelBytes;
   const std::int64_t channels =
       std::llround(std::ceil(total_mtps / (device.data_rate_mtps * kRateTolerance)));

@@ -113,7 +113,7 @@ std::vector<WorkloadKey> make_keys() {
       planned("decode.sampling", "greedy"s),
       absent("decode.vocab_subset"),
 
-      // The hardware description has the ranges and defaults of these six.
+      // These describe the hardware, which has their defaults and all ranges but the last.
       optional({"memory.sram_size_kb", std::int64_t{}}),
       optional({"memory.sram_banks", std::int64_t{}}),
       optional({"memory.weight_cache_kb", std::int64_t{}}),

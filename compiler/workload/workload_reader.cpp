@@ -142,8 +142,9 @@ std::int64_t read_prompt_tokens(WorkloadValues& values, std::int64_t max_seq_len
                                  describe(values.origin("prefill.max_seq_len"))),
                      "lower prefill.prompt_tokens, or raise prefill.max_seq_len");
   }
-  values.settle(tokens.key, length);
-  values.settle(bytes.key, length * kTokenIdBytes);
+  // Either key then leads to the one that the user wrote.
+  values.settle(tokens.key, length, winner.value ? &winner.origin : nullptr);
+  values.settle(bytes.key, length * kTokenIdBytes, winner.value ? &winner.origin : nullptr);
   return length;
 }
 

@@ -49,7 +49,7 @@ void WorkloadValues::complete() {
     if (key.presence == Presence::kRequired && !has(name)) {
       const std::size_t dot = name.rfind('.');
       throw InputError(
-          {source_, name}, "a required key is missing",
+          {source_, name}, "a required key is missing or null",
           "add \"" + name.substr(dot + 1) + "\" to the \"" + name.substr(0, dot) + "\" section");
     }
   }
@@ -59,9 +59,11 @@ void WorkloadValues::assume(const std::string& key, const ParameterValue& value)
   if (!has(key)) given_.put(default_setting(key, value, source_));
 }
 
-void WorkloadValues::settle(const std::string& key, const ParameterValue& value) {
+void WorkloadValues::settle(const std::string& key, const ParameterValue& value,
+                            const Origin* cause) {
   Setting settled = has(key) ? setting(key) : default_setting(key, value, source_);
   settled.value = value;
+  if (cause != nullptr) settled.origin = *cause;
   given_.erase(key);
   given_.put(settled);
 }

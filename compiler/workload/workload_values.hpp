@@ -24,8 +24,9 @@ class WorkloadValues {
   // Gives `key` a value that follows from others, if it has none.
   void assume(const std::string& key, const ParameterValue& value);
 
-  // Replaces the value of `key` by the one in effect, without a notice.
-  void settle(const std::string& key, const ParameterValue& value);
+  // Replaces the value of `key` by the one in effect, without a notice. `cause`, if given,
+  // becomes its origin.
+  void settle(const std::string& key, const ParameterValue& value, const Origin* cause = nullptr);
 
   template <class T>
   std::optional<T> find(const std::string& key) const {

@@ -89,7 +89,7 @@ void HardwareBuilder::apply_description(const Settings& settings, const std::str
       values.push_back(setting);
     } else if (!setting.is_null()) {
       const std::string text = text_of(setting);
-      if (setting.key == "name") name_ = printable(text);
+      if (setting.key == "name") name_ = text;
     }
   }
   apply(values);

@@ -84,8 +84,8 @@ std::string remedy_for(char found, const std::string& cause) {
   if (found == '/') return "close the comment with */, or work out the division";
   if (cause.find("UTF-8") != std::string::npos) return "save the file as UTF-8";
   if (cause == "invalid literal") {
-    return "put keys and text in straight double quotes, and write true, false and null in lower "
-           "case";
+    return "keys and text take straight double quotes, and the only bare words are true, false and "
+           "null";
   }
   return "look for a missing or extra comma, quote or bracket there or just before";
 }
