@@ -1,0 +1,58 @@
+// All that running a compiled workload takes, weights aside. It loads at any 4 KiB boundary.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/workload/workload.hpp"
+#include "models/arch/isa/encoding.hpp"
+
+namespace vp_npu {
+
+enum class RegionId : std::uint8_t {
+  kParameters,
+  kPrompt,
+  kStreams,
+  kWeights,
+  kKvCache,
+  kActivations
+};
+
+constexpr std::array<std::string_view, 6> kRegionNames{"parameters", "prompt",   "streams",
+                                                       "weights",    "kv_cache", "activations"};
+
+struct DramRegion {
+  std::int64_t offset = 0;
+  std::int64_t bytes = 0;
+};
+
+struct DramPlan {
+  std::array<DramRegion, kRegionNames.size()> regions;
+
+  const DramRegion& operator[](RegionId id) const { return regions[static_cast<std::size_t>(id)]; }
+  std::int64_t bytes() const { return regions.back().offset + regions.back().bytes; }
+};
+
+struct CompiledPhase {
+  std::string name;  // of its entry point too
+  Bytes stream;
+  std::int64_t pass_tokens = 0;
+  std::optional<double> estimate_ms;  // none if the run is not the one that it was compiled for
+  std::int64_t stream_offset = 0;
+
+  std::int64_t tokens(const Workload& workload) const {
+    return name == "decode" ? workload.max_new_tokens : workload.prompt_tokens;
+  }
+  std::string file_name() const { return name + "_cmd_stream.bin"; }
+};
+
+struct Context {
+  DramPlan dram;  // the logits, in fp32, start the activations
+  std::vector<CompiledPhase> phases;
+};
+
+}  // namespace vp_npu

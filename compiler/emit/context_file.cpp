@@ -1,0 +1,125 @@
+#include "compiler/emit/context_file.hpp"
+
+#include <boost/crc.hpp>
+#include <fmt/core.h>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "firmware/stream_format.h"
+#include "models/arch/config/files.hpp"
+#include "models/arch/config/lenient_json.hpp"
+#include "models/arch/isa/stream.hpp"
+
+namespace vp_npu {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+constexpr const char* kRemedy = "write it again with `vp_npu compile`";
+
+// Covers all but the checksum itself: the streams trust the addresses and shapes in this file.
+std::uint32_t checksum_of(Json file) {
+  file.erase("checksum");
+  const std::string text = file.dump();
+  boost::crc_32_type crc;
+  crc.process_bytes(text.data(), text.size());
+  return crc.checksum();
+}
+
+Bytes read_stream(const std::filesystem::path& path, const CompiledPhase& phase,
+                  const DramRegion& room) {
+  const std::string text = read_file(path, VP_NPU_STREAM_MAX_BYTES);
+  Bytes bytes(text.begin(), text.end());
+  decode_stream(bytes, path.string());
+  if (static_cast<std::int64_t>(bytes.size()) > room.offset + room.bytes - phase.stream_offset) {
+    throw InputError({path.string()}, "the stream is longer than its place in DRAM", kRemedy);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void write_context_file(const StoredContext& stored, std::ostream& out) {
+  Json file{{"format", kFormat}};
+  for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
+    const DramRegion& region = stored.context.dram.regions[id];
+    file["regions"][kRegionNames[id]] = {{"offset", region.offset}, {"bytes", region.bytes}};
+  }
+  for (const CompiledPhase& phase : stored.context.phases) {
+    file["phases"][phase.name] = {{"stream_offset", phase.stream_offset},
+                                  {"pass_tokens", phase.pass_tokens},
+                                  {"estimate_ms", *phase.estimate_ms}};
+  }
+  if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
+  file["workload"] = Json::parse(stored.resolved_workload);
+  file["hardware"] = Json::parse(stored.resolved_hardware);
+  file["checksum"] = checksum_of(file);
+  out << file.dump(2) << '\n';
+}
+
+StoredContext read_context(const std::filesystem::path& folder) {
+  const std::string source = (folder / kContextFile).string();
+  if (!std::filesystem::is_regular_file(source)) {
+    throw InputError({folder.string()}, fmt::format("it holds no {}", kContextFile),
+                     "name a folder that `vp_npu compile` wrote");
+  }
+  const Json file = read_json_file(source);
+  StoredContext stored;
+  try {
+    if (file.at("format") != kFormat) {
+      throw InputError({source, "format", file["format"].dump()},
+                       "this version cannot read that format", kRemedy);
+    }
+    if (file.at("checksum") != checksum_of(file))
+      throw InputError({source}, "it has changed since it was compiled", kRemedy);
+    stored = {file.at("workload").dump(), file.at("hardware").dump()};
+    for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
+      const Json& region = file.at("regions").at(kRegionNames[id]);
+      stored.context.dram.regions[id] = {region.at("offset"), region.at("bytes")};
+    }
+    for (const auto& [name, phase] : file.at("phases").items()) {
+      stored.context.phases.push_back({name,
+                                       {},
+                                       phase.at("pass_tokens"),
+                                       phase.at("estimate_ms").get<double>(),
+                                       phase.at("stream_offset")});
+    }
+    if (file.contains("weights_checksum"))
+      stored.weights_checksum = file["weights_checksum"].get<std::uint32_t>();
+  } catch (const Json::exception&) {
+    throw InputError({source}, "it does not describe a compiled context", kRemedy);
+  }
+
+  // Each stream may grow up to the next, which lets people run streams that they have edited.
+  DramRegion room = stored.context.dram[RegionId::kStreams];
+  for (auto phase = stored.context.phases.rbegin(); phase != stored.context.phases.rend();
+       ++phase) {
+    phase->stream = read_stream(folder / phase->file_name(), *phase, room);
+    room.bytes = phase->stream_offset - room.offset;
+  }
+  return stored;
+}
+
+std::uint32_t read_weights_file(const std::filesystem::path& file, std::int64_t bytes,
+                                const ByteSink& sink) {
+  std::error_code error;
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file, error));
+  if (error) throw InputError({file.string()}, error.message(), kRemedy);
+  if (size != bytes)
+    throw InputError({file.string()}, fmt::format("it has {} bytes, not {}", size, bytes), kRemedy);
+
+  std::ifstream in(file, std::ios::binary);
+  Bytes piece(kMiB);
+  boost::crc_32_type crc;
+  for (std::int64_t offset = 0; offset < bytes; offset += kMiB) {
+    const std::int64_t length = std::min(kMiB, bytes - offset);
+    if (!in.read(reinterpret_cast<char*>(piece.data()), length))
+      throw InputError({file.string()}, "it cannot be read", "check its permissions");
+    crc.process_bytes(piece.data(), length);
+    sink(offset, piece.data(), length);
+  }
+  return crc.checksum();
+}
+
+}  // namespace vp_npu

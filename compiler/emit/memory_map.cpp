@@ -1,0 +1,147 @@
+#include "compiler/emit/memory_map.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "compiler/memory/cache_layout.hpp"
+#include "firmware/parameter_block.h"
+
+namespace vp_npu {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json regions(const Context& context) {
+  Json list = Json::array();
+  for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
+    const DramRegion& region = context.dram.regions[id];
+    list.push_back(
+        {{"name", kRegionNames[id]}, {"offset", region.offset}, {"bytes", region.bytes}});
+  }
+  return list;
+}
+
+Json streams(const Context& context) {
+  Json list = Json::array();
+  for (const CompiledPhase& phase : context.phases) {
+    list.push_back({{"file", phase.file_name()},
+                    {"entry", phase.name},
+                    {"offset", phase.stream_offset},
+                    {"bytes", phase.stream.size()}});
+  }
+  return list;
+}
+
+Json quantisation(const WeightFormat& format) {
+  if (!is_integer(format.stored)) return nullptr;
+  return {{"scale_type", name_of(kScaleType)}, {"group_size", format.group}};
+}
+
+Json weights(const Compilation& compilation) {
+  Json list = Json::array();
+  for (std::size_t index = 0; index < compilation.graph.constants.size(); ++index) {
+    const Constant& constant = compilation.graph.constants[index];
+    const StoredConstant& stored = compilation.weights.constants[index];
+    const std::int64_t offset = compilation.context.dram[RegionId::kWeights].offset + stored.offset;
+    Json entry{{"name", constant.name},
+               {"shape", {constant.rows, constant.cols}},
+               {"type", name_of(constant.format.stored)},
+               {"quantisation", quantisation(constant.format)},
+               {"offset", offset},
+               {"bytes", stored.layout.bytes},
+               {"layer_stride", stored.layer_stride}};
+    for (const Panels& panels : stored.layout.panels) {
+      entry["panels"].push_back({{"count", panels.count},
+                                 {"cols", panels.cols},
+                                 {"row_bytes", panels.row_bytes},
+                                 {"offset", offset + panels.offset}});
+    }
+    if (stored.layout.has_row_scales)
+      entry["row_scales_offset"] = offset + stored.layout.row_scales_offset;
+    list.push_back(entry);
+  }
+  return list;
+}
+
+Json kv_cache(const Compilation& compilation) {
+  const CacheShape& shape = compilation.graph.cache;
+  const CacheLayout layout(shape);
+  Json cache{{"layout", "static"},
+             {"type", name_of(shape.type)},
+             {"shape", {shape.heads, shape.positions, shape.head_dim}},
+             {"layer_stride", layout.layer_stride},
+             {"head_stride", layout.head_stride},
+             {"position_stride", layout.position_stride}};
+  for (std::int64_t layer = 0; layer < compilation.graph.layers; ++layer) {
+    const std::int64_t base =
+        compilation.context.dram[RegionId::kKvCache].offset + layer * layout.layer_stride;
+    cache["layers"].push_back({{"k_base", base}, {"v_base", base + layout.values_offset}});
+  }
+  return cache;
+}
+
+Json describe(const Buffer& buffer) {
+  return {{"offset", buffer.offset}, {"slots", buffer.slots}, {"slot_bytes", buffer.slot_bytes()}};
+}
+
+Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
+  const Graph& graph = compilation.graph;
+  Json sram{{"bytes", plan.sram_bytes}, {"stream", describe(plan.stream)}};
+  for (std::size_t index = 0; index < graph.activations.size(); ++index) {
+    const Activation& activation = graph.activations[index];
+    const Placement& placement = plan.activations.placements[index];
+    const bool in_sram = placement.space == Space::kLocal;
+    sram["activations"].push_back(
+        {{"name", activation.name},
+         {"shape", {placement.rows, activation.cols}},
+         {"type", name_of(activation.type)},
+         {"memory", in_sram ? "sram" : "dram"},
+         {"offset", placement.offset +
+                        (in_sram ? 0 : compilation.context.dram[RegionId::kActivations].offset)}});
+  }
+  for (std::size_t op = 0; op < graph.operators.size(); ++op) {
+    Json& buffers = sram["buffers"][graph.operators[op].name] = Json::object();
+    for (std::size_t use = 0; use < kBufferNames.size(); ++use) {
+      const Buffer& buffer = plan.tilings[op].buffers[use];
+      if (buffer.bytes() != 0) buffers[kBufferNames[use]] = describe(buffer);
+    }
+  }
+  return sram;
+}
+
+Json io_tensors(const Compilation& compilation) {
+  const DramPlan& dram = compilation.context.dram;
+  const auto tensor = [](const char* name, const char* direction, std::int64_t offset,
+                         std::int64_t length, DataType type) {
+    return Json{{"name", name},          {"direction", direction},
+                {"offset", offset},      {"shape", Json::array({length})},
+                {"type", name_of(type)}, {"quantisation", nullptr}};
+  };
+  const Activation& logits = compilation.graph.activations[compilation.graph.logits];
+  const DramRegion& prompt = dram[RegionId::kPrompt];
+  return {tensor("prompt", "input", prompt.offset, prompt.bytes / bytes_of(DataType::kInt32),
+                 DataType::kInt32),
+          tensor("logits", "output", dram[RegionId::kActivations].offset, logits.cols, logits.type),
+          tensor("next_token", "output",
+                 dram[RegionId::kParameters].offset + VP_NPU_PARAM_SEQUENCE +
+                     VP_NPU_SEQUENCE_NEXT_TOKEN,
+                 1, DataType::kInt32)};
+}
+
+}  // namespace
+
+void write_memory_map(const Compilation& compilation, std::ostream& out) {
+  const Context& context = compilation.context;
+  Json map{{"format", 1},
+           {"dram",
+            {{"bytes", context.dram.bytes()},
+             {"regions", regions(context)},
+             {"streams", streams(context)}}},
+           {"io_tensors", io_tensors(compilation)},
+           {"kv_cache", kv_cache(compilation)},
+           {"weights", weights(compilation)}};
+  for (const PhasePlan& plan : compilation.plans)
+    map["sram"][plan.phase.name()] = sram_plan(compilation, plan);
+  out << map.dump(2) << '\n';
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,172 @@
+#include "compiler/emit/static_timeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "compiler/emit/unroll.hpp"
+#include "models/arch/isa/assembly.hpp"
+
+namespace vp_npu {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A top-level array with an element on each line. An unrolled layer is too large to build in
+// memory.
+class ArrayWriter {
+ public:
+  ArrayWriter(std::ostream& out, const std::string& key) : out_(out) {
+    out_ << ",\n " << Json(key) << ": [";
+  }
+  ~ArrayWriter() { out_ << "\n ]"; }
+  ArrayWriter(const ArrayWriter&) = delete;
+  ArrayWriter& operator=(const ArrayWriter&) = delete;
+
+  void add(const Json& element) { out_ << std::exchange(separator_, ",\n  ") << element; }
+
+ private:
+  std::ostream& out_;
+  const char* separator_ = "\n  ";
+};
+
+struct TileDescriber {
+  const Tiling& tiling;
+  const WeightImage& weights;
+
+  Json operator()(const Embedding& /*op*/) const { return {{"tokens", tiling.rows}}; }
+  Json operator()(const Sampling& /*op*/) const { return {{"cols", tiling.cols}}; }
+  Json operator()(const Rowwise& op) const {
+    return {{"tokens", tiling.rows}, {"cols", tiling.cols * op.unit_cols}};
+  }
+  Json operator()(const Attention& /*op*/) const {
+    return {{"tokens", tiling.rows}, {"heads", tiling.depth}, {"positions", tiling.cols}};
+  }
+  Json operator()(const Projection& op) const {
+    constexpr std::array kKept{"nothing", "input", "weights"};
+    return {{"m", tiling.rows},
+            {"n", tiling.cols},
+            {"k", tiling.depth * weights.constants[op.weights].layout.panels.front().cols},
+            {"loop_order", tiling.reuse == Reuse::kWeights ? "nmk" : "mnk"},
+            {"keeps", kKept[static_cast<std::size_t>(tiling.reuse)]}};
+  }
+};
+
+void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::ostream& out) {
+  constexpr std::array kStages{"input", "layer", "head"};
+  ArrayWriter schedule(out, plan.phase.name() + "_schedule");
+  for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
+    const Operator& op = compilation.graph.operators[index];
+    const Tiling& tiling = plan.tilings[index];
+    schedule.add({{"op", op.name},
+                  {"stage", kStages[static_cast<std::size_t>(op.stage)]},
+                  {"tile", std::visit(TileDescriber{tiling, compilation.weights}, op.work)},
+                  {"tiles_in_flight", tiling.slots},
+                  {"estimate_ms", plan.estimates_ms[index]}});
+  }
+}
+
+Json tile_node(const Stream& stream, const Instruction& instruction, std::int64_t id) {
+  return {{"tile_id", id},
+          {"op", stream.operators[instruction.operator_id]},
+          {"opcode", info_of(instruction.opcode).name},
+          {"engine", queue_name(instruction.queue)}};
+}
+
+// The fields that are not 0, as assembly writes them.
+Json fields(const Instruction& instruction) {
+  const std::vector<FieldInfo>& infos = fields_of(info_of(instruction.opcode).format);
+  Json written = Json::object();
+  for (const Term& term : instruction.terms)
+    written[infos[term.field].name] = disassemble_field(instruction, term.field);
+  return written;
+}
+
+// Calls `visit(instruction, tile id, enclosing loops)` for each engine command.
+template <class Visit>
+void for_each_tile(const Stream& stream, Visit&& visit) {
+  Json loops = Json::array();
+  std::int64_t id = 0;
+  for (const Instruction& instruction : stream.entries.front().sections.front().instructions) {
+    if (instruction.opcode == Opcode::kLoopBegin) {
+      const Json loop = fields(instruction);
+      loops.push_back({{"index", loop.at("index")}, {"count", loop.at("count")}});
+    }
+    if (instruction.opcode == Opcode::kLoopEnd) loops.erase(loops.size() - 1);
+    if (info_of(instruction.opcode).unit != Unit::kSequencer) visit(instruction, id++, loops);
+  }
+}
+
+void write_tile_dag(const Stream& stream, const std::string& phase, std::ostream& out) {
+  std::map<std::uint16_t, std::vector<std::int64_t>> signallers;
+  for_each_tile(stream,
+                [&](const Instruction& instruction, std::int64_t id, const Json& /*loops*/) {
+                  for (const SemaphoreUse& use : instruction.signals)
+                    signallers[use.id].push_back(id);
+                });
+
+  ArrayWriter dag(out, phase + "_tile_dag");
+  std::map<QueueId, std::int64_t> last_on_queue;
+  for_each_tile(stream, [&](const Instruction& instruction, std::int64_t id, const Json& loops) {
+    std::vector<std::int64_t> earlier;
+    std::vector<std::int64_t> carried;
+    if (last_on_queue.count(instruction.queue) != 0)
+      earlier.push_back(last_on_queue[instruction.queue]);
+    last_on_queue[instruction.queue] = id;
+    for (const SemaphoreUse& use : instruction.waits) {
+      const std::vector<std::int64_t>& all = signallers[use.id];
+      const auto later = std::lower_bound(all.begin(), all.end(), id);
+      earlier.push_back(*std::prev(later));
+      if (later != all.end()) carried.push_back(*later);
+    }
+    Json node = tile_node(stream, instruction, id);
+    node.update(
+        {{"dependencies", earlier}, {"loop_carried_dependencies", carried}, {"loops", loops}});
+    dag.add(node);
+  });
+}
+
+void write_dma_plan(const Stream& stream, const std::string& phase, std::ostream& out) {
+  ArrayWriter plan(out, phase + "_dma_plan");
+  for_each_tile(stream,
+                [&](const Instruction& instruction, std::int64_t id, const Json& /*loops*/) {
+                  if (info_of(instruction.opcode).unit != Unit::kDma) return;
+                  Json node = tile_node(stream, instruction, id);
+                  node.update(fields(instruction));
+                  plan.add(node);
+                });
+}
+
+}  // namespace
+
+void write_static_timeline(const Compilation& compilation, const CostModel& costs,
+                           std::optional<std::int64_t> unrolled_layer, std::ostream& out) {
+  Json estimates;
+  for (const CompiledPhase& phase : compilation.context.phases)
+    estimates[phase.name] = *phase.estimate_ms;
+  out << "{\n \"format\": 1,\n \"estimates_ms\": " << estimates;
+  if (unrolled_layer) out << ",\n \"unrolled_layer\": " << *unrolled_layer;
+
+  for (std::size_t index = 0; index < compilation.plans.size(); ++index) {
+    const Phase& phase = compilation.plans[index].phase;
+    const Stream& stream = compilation.streams[index];
+    write_schedule(compilation, compilation.plans[index], out);
+    write_tile_dag(stream, phase.name(), out);
+    write_dma_plan(stream, phase.name(), out);
+    if (!unrolled_layer) continue;
+
+    ArrayWriter unrolled(out, phase.name() + "_unrolled_tile_dag");
+    unroll_layer(stream, phase, *unrolled_layer, costs, [&](const UnrolledTile& tile) {
+      Json node = tile_node(stream, *tile.command.instruction, tile.id);
+      node.update({{"dependencies", tile.dependencies},
+                   {"start_ns", std::llround(tile.start_ns)},
+                   {"latency_ns", std::llround(tile.latency_ns)}});
+      unrolled.add(node);
+    });
+  }
+  out << "\n}\n";
+}
+
+}  // namespace vp_npu

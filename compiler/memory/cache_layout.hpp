@@ -1,0 +1,24 @@
+// The static KV layout: [layer][keys, values][head][position][head_dim].
+#pragma once
+
+#include <cstdint>
+
+#include "compiler/graph/graph.hpp"
+#include "compiler/weights/matrix_layout.hpp"
+
+namespace vp_npu {
+
+struct CacheLayout {
+  std::int64_t position_stride;
+  std::int64_t head_stride;
+  std::int64_t values_offset;
+  std::int64_t layer_stride;
+
+  explicit CacheLayout(const CacheShape& shape)
+      : position_stride(bytes_of(shape.type, shape.head_dim)),
+        head_stride(round_up(shape.positions * position_stride, kAlignment)),
+        values_offset(shape.heads * head_stride),
+        layer_stride(2 * values_offset) {}
+};
+
+}  // namespace vp_npu

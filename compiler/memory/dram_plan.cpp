@@ -1,0 +1,71 @@
+#include "compiler/memory/dram_plan.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+#include "compiler/memory/cache_layout.hpp"
+#include "firmware/parameter_block.h"
+
+namespace vp_npu {
+namespace {
+
+constexpr std::int64_t kRegionAlignment = 4 * kKiB;
+
+void require_room(const Hardware& hardware, double weights, double cache, double all) {
+  if (all <= static_cast<double>(hardware.dram_bytes())) return;
+  throw InputError(hardware.origins.at("dram.capacity_gb"),
+                   fmt::format("the model needs at least {:.4g} GiB of DRAM, {:.4g} for its "
+                               "weights and {:.4g} for its KV cache",
+                               all / kGiB, weights / kGiB, cache / kGiB),
+                   "raise hardware.dram.capacity_gb, or use narrower weights or a shorter context");
+}
+
+}  // namespace
+
+void check_model_fits(const Graph& graph, const Hardware& hardware) {
+  const auto layers = static_cast<double>(graph.layers);
+  double weights = 0;
+  for (const Constant& constant : graph.constants) {
+    weights += (constant.per_layer ? layers : 1) * lay_out(constant, hardware.mac_rows()).bytes;
+  }
+  const CacheShape& shape = graph.cache;
+  const double cache =
+      2 * layers * shape.positions * bytes_of(shape.type, shape.heads * shape.head_dim);
+  require_room(hardware, weights, cache, weights + cache);
+}
+
+void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
+               Context& context) {
+  std::int64_t stream_bytes = 0;
+  for (CompiledPhase& phase : context.phases) {
+    phase.stream_offset = stream_bytes;
+    stream_bytes += round_up(2 * phase.stream.size(), kRegionAlignment);  // room for edits
+  }
+  std::int64_t activation_bytes = 0;
+  for (const PhasePlan& plan : plans)
+    activation_bytes = std::max(activation_bytes, plan.activations.dram_bytes);
+
+  const std::array<std::int64_t, kRegionNames.size()> sizes{
+      VP_NPU_PARAM_BYTES,
+      bytes_of(DataType::kInt32, max_seq_len),
+      stream_bytes,
+      target.weights.bytes,
+      target.graph.layers * CacheLayout(target.graph.cache).layer_stride,
+      activation_bytes};
+  std::int64_t offset = 0;
+  for (std::size_t region = 0; region < sizes.size(); ++region) {
+    context.dram.regions[region] = {offset, sizes[region]};
+    offset += round_up(sizes[region], kRegionAlignment);
+  }
+  for (CompiledPhase& phase : context.phases)
+    phase.stream_offset += context.dram[RegionId::kStreams].offset;
+  check_context_fits(context, target.hardware);
+}
+
+void check_context_fits(const Context& context, const Hardware& hardware) {
+  const DramPlan& dram = context.dram;
+  require_room(hardware, dram[RegionId::kWeights].bytes, dram[RegionId::kKvCache].bytes,
+               dram.bytes());
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,22 @@
+#include "compiler/memory/sram_plan.hpp"
+
+#include <algorithm>
+
+namespace vp_npu {
+
+void plan_sram(PhasePlan& plan) {
+  plan.stream = {1, 0, kStreamSlots, plan.activations.sram_bytes};
+  for (const Tiling& tiling : plan.tilings)
+    plan.stream.pitch = std::max(plan.stream.pitch, tiling.stream_bytes);
+
+  for (Tiling& tiling : plan.tilings) {
+    std::int64_t end = plan.stream.offset + plan.stream.bytes();
+    for (Buffer& buffer : tiling.buffers) {
+      buffer.offset = end;
+      end += buffer.bytes();
+    }
+    plan.sram_bytes = std::max(plan.sram_bytes, end);
+  }
+}
+
+}  // namespace vp_npu

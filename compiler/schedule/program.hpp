@@ -1,0 +1,76 @@
+// Writes one core's instructions: loops, scalar arithmetic, commands and their semaphores.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "compiler/schedule/expr.hpp"
+
+namespace vp_npu {
+
+class Program {
+ public:
+  using Body = std::function<void(const Expr& index)>;
+
+  // Registers that `body` takes are free again after it.
+  void scope(const std::function<void()>& body);
+  void loop(const Expr& count, const Body& body, LoopMark mark = LoopMark::kNone,
+            const Expr& first = 0);
+  // A loop over `total` in pieces of `tile`; the last may be short.
+  void tiles(const Expr& total, std::int64_t tile, const std::function<void(const Span&)>& body);
+
+  // These fold constants, and otherwise take a register.
+  Expr min(const Expr& a, const Expr& b);
+  Expr divide(const Expr& value, std::int64_t divisor);
+  Expr divide_up(const Expr& value, std::int64_t divisor) {
+    return divide(value + (divisor - 1), divisor);
+  }
+  Expr remainder(const Expr& value, std::int64_t divisor);
+  Expr load(const Expr& address, std::int64_t bytes);
+
+  // A register that `count_round` moves on by one, modulo `period`.
+  Expr counter(std::int64_t start);
+  void count_round(const Expr& counter, std::int64_t period);
+
+  void store(const Expr& address, const Expr& value, std::int64_t bytes);
+  void write_token(const Expr& token);
+  void wait_for_all();
+
+  void transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields);
+  void matmul(MatmulOf<Expr> fields);
+  void vector(Opcode opcode, VectorOf<Expr> fields);
+
+  // `wait` holds up the queue's next command, and `signal` follows its last. A wait must come after
+  // its signal in the program, or a full queue could stop the sequencer before it issues the
+  // signal.
+  std::uint16_t new_semaphore();
+  void wait(QueueId queue, SemaphoreUse use);
+  void signal(QueueId queue, SemaphoreUse use);
+
+  void set_operator(std::uint16_t id) { operator_id_ = id; }
+
+  std::vector<Instruction> finish() &&;
+
+ private:
+  Expr scalar(Opcode opcode, const Expr& a, const Expr& b, std::int64_t bytes = 0);
+  std::uint8_t new_register();
+  void append(Opcode opcode, std::vector<Term> terms = {});
+  void append_command(Opcode opcode, QueueId queue, std::vector<Term> terms = {});
+  void end_block();
+
+  struct Queue {
+    std::vector<SemaphoreUse> waits;  // for its next command
+    std::optional<std::size_t> last;  // its last command, if no jump lies in between
+  };
+
+  std::vector<Instruction> instructions_;
+  std::array<Queue, kMaxQueues> queues_;
+  std::uint16_t operator_id_ = 0;
+  std::uint16_t semaphores_ = 0;
+  std::uint8_t registers_ = kParameterRegister + 1;
+};
+
+}  // namespace vp_npu

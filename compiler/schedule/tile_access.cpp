@@ -1,0 +1,44 @@
+#include "compiler/schedule/tile_access.hpp"
+
+#include <utility>
+
+namespace vp_npu {
+
+OperandOf<Expr> TileAccess::operand(const Tile& tile, const Expr& slot) const {
+  if (!staged()) return {address_of(tile), location_.type, location_.pitch};
+  return {slot_address(buffer_, slot), location_.type, location_.pitch == 0 ? 0 : buffer_.pitch};
+}
+
+void TileAccess::load(QueueId queue, const Tile& tile, const Expr& slot) const {
+  program_.transfer(staged() ? Opcode::kLoad : Opcode::kCopy, queue, to_buffer(tile, slot));
+}
+
+void TileAccess::store(QueueId queue, const Tile& tile, const Expr& slot) const {
+  TransferOf<Expr> transfer = to_buffer(tile, slot);
+  std::swap(transfer.from, transfer.to);
+  program_.transfer(staged() ? Opcode::kStore : Opcode::kCopy, queue, transfer);
+}
+
+Expr TileAccess::address_of(const Tile& tile) const {
+  const std::int64_t unit_pitch =
+      location_.head_pitch != 0 ? location_.head_pitch : bytes_of(location_.type, tile.unit_cols);
+  return location_.address + tile.rows.first * location_.pitch + tile.units.first * unit_pitch;
+}
+
+TransferOf<Expr> TileAccess::to_buffer(const Tile& tile, const Expr& slot) const {
+  const std::int64_t unit_bytes = bytes_of(location_.type, tile.unit_cols);
+  TransferOf<Expr> transfer{tile.units.count * unit_bytes,
+                            location_.pitch == 0 ? 1 : tile.rows.count,
+                            1,
+                            {address_of(tile), location_.pitch},
+                            {slot_address(buffer_, slot), buffer_.pitch}};
+  if (location_.head_pitch != 0) {
+    transfer.run_bytes = unit_bytes;
+    transfer.planes = tile.units.count;
+    transfer.from.plane_pitch = location_.head_pitch;
+    transfer.to.plane_pitch = unit_bytes;
+  }
+  return transfer;
+}
+
+}  // namespace vp_npu
