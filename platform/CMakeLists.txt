@@ -1,1 +1,19 @@
-# The stand-alone platform.
+vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::compiler vp_npu::traces)
+
+vp_npu_sources(sources "" platform/cli)
+add_executable(vp_npu ${sources})
+vp_npu_warnings(vp_npu)
+target_link_libraries(vp_npu PRIVATE vp_npu::soc Boost::program_options)
+set_target_properties(vp_npu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The program finds the shipped workloads from where it is, so an installation can be moved.
+file(RELATIVE_PATH installed_workloads ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_DATADIR}/vp_npu/workloads)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/platform/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
+  "VP_NPU_VERSION=\"${PROJECT_VERSION}\";VP_NPU_INSTALLED_WORKLOADS=\"${installed_workloads}\"")
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/workloads)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/workloads SYMBOLIC)
+endif()
+
+install(TARGETS vp_npu)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/vp_npu)

@@ -1,0 +1,57 @@
+#include "models/npu/npu.hpp"
+
+#include "models/command_processor/command_processor.hpp"
+#include "models/common/registry.hpp"
+#include "models/dma/dma_engine.hpp"
+#include "models/interconnect/interconnect.hpp"
+#include "models/mac/mac_array.hpp"
+#include "models/npu/register_file.hpp"
+#include "models/sram/sram.hpp"
+#include "models/vector/vector_unit.hpp"
+
+namespace vp_npu {
+
+template <class Module>
+Module& Npu::add(const Registry& registry, const std::string& name) {
+  auto owner = registry.make<Module>(name.c_str(), hardware_, clock_, probe_);
+  Module& component = *owner;
+  components_.push_back(std::move(owner));
+  return component;
+}
+
+Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry)
+    : sc_module(name),
+      hardware_(std::move(hardware)),
+      clock_(hardware_.clock_mhz()),
+      registers_(std::make_unique<RegisterFile>("registers", hardware_, clock_, probe_)) {
+  regs.bind(registers_->port);
+  registers_->irq.bind(irq);
+
+  auto& interconnect = add<Interconnect>(registry, "interconnect");
+  interconnect.memory.bind(mem);
+
+  auto& processor = add<CommandProcessor>(registry, "command_processor");
+  processor.control.bind(*registers_);
+  processor.memory.bind(interconnect.initiators);
+
+  auto& sram = add<Sram>(registry, "sram");
+  const auto connect = [&](Engine& engine) {
+    processor.engines.bind(engine.commands);
+    engine.sram.bind(sram.port);
+  };
+  connect(add<MacArray>(registry, queue_name(kMacQueue)));
+  connect(add<VectorUnit>(registry, queue_name(kVectorQueue)));
+  for (int engine = 0; engine < hardware_.dma_engines(); ++engine) {
+    auto& dma = add<DmaEngine>(registry, queue_name(kFirstDmaQueue + engine));
+    connect(dma);
+    dma.memory.bind(interconnect.initiators);
+  }
+}
+
+Npu::~Npu() = default;
+
+const std::optional<FaultReport>& Npu::last_fault() const {
+  return registers_->last_fault();
+}
+
+}  // namespace vp_npu

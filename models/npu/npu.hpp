@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <systemc>
+#include <tlm>
+#include <vector>
+
+#include "models/arch/hardware.hpp"
+#include "models/command_processor/launch_control.hpp"
+#include "models/common/clock.hpp"
+#include "models/probe/probe.hpp"
+
+namespace vp_npu {
+
+class RegisterFile;
+class Registry;
+
+// The whole NPU but its DRAM, made of the models that the hardware description names.
+class Npu : public sc_core::sc_module {
+ public:
+  tlm::tlm_target_socket<> regs{"regs"};
+  tlm::tlm_initiator_socket<> mem{"mem"};
+  sc_core::sc_out<bool> irq{"irq"};
+
+  Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry);
+  ~Npu() override;
+
+  Probe& probe() { return probe_; }
+
+  // What ended the last launch, if it was a fault.
+  const std::optional<FaultReport>& last_fault() const;
+
+ private:
+  template <class Module>
+  Module& add(const Registry& registry, const std::string& name);
+
+  Hardware hardware_;
+  Clock clock_;
+  Probe probe_;
+  std::unique_ptr<RegisterFile> registers_;
+  std::vector<std::unique_ptr<sc_core::sc_module>> components_;
+};
+
+}  // namespace vp_npu

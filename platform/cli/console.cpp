@@ -1,0 +1,52 @@
+#include "platform/cli/console.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace vp_npu {
+namespace {
+
+bool outputs_are_one_file() {
+  struct stat out {};
+  struct stat err {};
+  return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+         out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+}  // namespace
+
+void print_output(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void log_line(const Options& options, LogLevel level, const std::string& text) {
+  constexpr std::array kLabels{"error", "warning", "notice", "debug"};
+  if (level > options.log_level) return;
+  std::fputs(fmt::format("vp_npu: {}: {}\n", kLabels[static_cast<std::size_t>(level)], inert(text))
+                 .c_str(),
+             stderr);
+}
+
+void log_notices(const Options& options, const std::vector<std::string>& notices) {
+  if (!options.json && outputs_are_one_file()) return;
+  for (const std::string& notice : notices) log_line(options, LogLevel::kInfo, notice);
+}
+
+std::string inert(const std::string& text) {
+  std::string result;
+  for (const unsigned char letter : text) {
+    const bool control = (letter < ' ' && letter != '\n') || letter == 0x7f;
+    result +=
+        control ? fmt::format("\\x{:02x}", letter) : std::string(1, static_cast<char>(letter));
+  }
+  return result;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,23 @@
+// What the program says beside its results.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "platform/cli/options.hpp"
+
+namespace vp_npu {
+
+// Writes to standard output. Throws std::runtime_error if that fails.
+void print_output(const std::string& text);
+
+// A line on standard error, if the options ask for that level.
+void log_line(const Options& options, LogLevel level, const std::string& text);
+
+// The summary lists the notices, so they are not repeated where it will appear.
+void log_notices(const Options& options, const std::vector<std::string>& notices);
+
+// `text` with the control characters that would drive a terminal escaped.
+std::string inert(const std::string& text);
+
+}  // namespace vp_npu

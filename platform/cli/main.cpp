@@ -1,0 +1,80 @@
+#include <cstdlib>
+#include <new>
+#include <systemc>
+
+#include "platform/cli/console.hpp"
+#include "platform/cli/leftovers.hpp"
+#include "platform/cli/subcommands.hpp"
+
+namespace vp_npu {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The build tree links the workloads next to the program; an installation has them under share/.
+fs::path shipped_workloads() {
+  std::error_code error;
+  const fs::path folder = fs::read_symlink("/proc/self/exe", error).parent_path();
+  for (const char* relative : {VP_NPU_INSTALLED_WORKLOADS, "workloads"}) {
+    if (fs::is_directory(folder / relative / "hardware", error))
+      return fs::canonical(folder / relative);
+  }
+  return {};
+}
+
+ExitStatus dispatch(const Options& options) {
+  switch (options.subcommand) {
+    case Subcommand::kRun:
+    case Subcommand::kCompile:
+      return run_workload(options);
+    case Subcommand::kExec:
+      return exec_context(options);
+    case Subcommand::kDisassemble:
+      disassemble_file(options);
+      break;
+    case Subcommand::kAssemble:
+      assemble_file(options);
+      break;
+    case Subcommand::kList:
+      list_choices(options);
+      break;
+    case Subcommand::kHelp:
+      print_output(help_text());
+      break;
+    case Subcommand::kVersion:
+      print_output("vp_npu " VP_NPU_VERSION "\n");
+      break;
+  }
+  return ExitStatus::kDone;
+}
+
+ExitStatus run_program(const std::vector<std::string>& arguments) {
+  try {
+    Options options = parse_options(arguments);
+    options.request.shipped = shipped_workloads();
+    return dispatch(options);
+  } catch (const sc_core::sc_report& report) {
+    log_line({}, LogLevel::kError, report.what());
+    return ExitStatus::kFaulted;
+  } catch (const std::bad_alloc&) {
+    log_line({}, LogLevel::kError,
+             "this computer is out of memory; try a smaller model, or a run without weights");
+  } catch (const std::exception& error) {
+    log_line({}, LogLevel::kError, error.what());
+  }
+  remove_leftovers();
+  return ExitStatus::kBadInput;
+}
+
+}  // namespace
+}  // namespace vp_npu
+
+int sc_main(int argc, char** argv) {
+  return static_cast<int>(vp_npu::run_program({argv + 1, argv + argc}));
+}
+
+// Stands in for SystemC's own, whose banner would open every run's messages.
+int main(int argc, char** argv) {
+  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
+  return sc_core::sc_elab_and_sim(argc, argv);
+}

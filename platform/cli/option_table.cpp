@@ -1,0 +1,71 @@
+#include "platform/cli/option_table.hpp"
+
+#include <fmt/core.h>
+
+namespace vp_npu {
+
+const std::vector<SubcommandInfo>& subcommand_table() {
+  static const std::vector<SubcommandInfo> table{
+      {Subcommand::kRun, "run", "", "compile a workload and simulate it; the default"},
+      {Subcommand::kCompile, "compile", "", "write the streams, plans and estimate only"},
+      {Subcommand::kExec, "exec", "DIR", "simulate what `compile` wrote into DIR"},
+      {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
+      {Subcommand::kAssemble, "asm", "FILE", "turn assembly into a command stream"},
+      {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"}};
+  return table;
+}
+
+const std::vector<OptionInfo>& option_table() {
+  using S = Subcommand;
+  static const std::vector<S> compilers{S::kRun, S::kCompile};
+  static const std::vector<S> simulators{S::kRun, S::kExec};
+  static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
+  static const std::vector<S> writers{S::kRun, S::kCompile, S::kExec, S::kDisassemble,
+                                      S::kAssemble};
+  static const std::vector<OptionInfo> table{
+      {"workload", "FILE", compilers, "a workload file, or the name of a shipped one"},
+      {"hardware", "NAME|FILE", both, "a preset or a hardware file; mobile by default"},
+      {"set", "KEY=VALUE", both, "change a workload key or hardware.KEY; repeatable"},
+      {"prompt-ids", "LIST", both, "the prompt as token ids, such as 1,15043,3186"},
+      {"out", "DIR", writers, "out/<workload name> by default; asm and disasm take a file"},
+      {"json", "", both, "print the result as JSON instead of the summary"},
+      {"trace", "FORMATS", simulators, "vcd, perfetto, both (vcd,perfetto: the default) or none"},
+      {"trace-window", "WHERE", simulators,
+       "such as phase=decode,token=5,layer=2 or time=10-12 (ms)"},
+      {"check", "", simulators, "look for hazards and reads of unwritten bytes"},
+      {"strict", "", simulators, "exit with 3 if a constraint is missed"},
+      {"unroll", "layer=N", compilers, "add that layer, tile by tile, to static_timeline.json"},
+      {"log-level", "LEVEL", {}, "error, warning, info (the default) or debug"},
+      {"help", "", {}, "show this text"},
+      {"version", "", {}, "show the version"}};
+  return table;
+}
+
+const std::vector<std::string>& reserved_subcommands() {
+  static const std::vector<std::string> names{"dram", "compare", "diff", "sweep"};
+  return names;
+}
+
+const std::vector<std::string>& reserved_options() {
+  static const std::vector<std::string> names{"model",     "prompt", "audio", "score", "chat",
+                                              "tokenizer", "top-k",  "dump",  "fast"};
+  return names;
+}
+
+std::string help_text() {
+  std::string text =
+      "usage: vp_npu [COMMAND] [OPTIONS]\n\n"
+      "Simulates a mobile NPU. Try: vp_npu --workload llama.json\n\ncommands:\n";
+  for (const SubcommandInfo& info : subcommand_table()) {
+    text += fmt::format("  {:<22}{}\n", info.name + " " + info.operand, info.help);
+  }
+  text += "\noptions:\n";
+  for (const OptionInfo& info : option_table()) {
+    text += fmt::format("  --{:<20}{}\n", info.name + " " + info.value, info.help);
+  }
+  return text +
+         "\nexit status: 0 done, 1 a fault or hazard, 2 bad input or usage, 3 a missed "
+         "constraint\n";
+}
+
+}  // namespace vp_npu

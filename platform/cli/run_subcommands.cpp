@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "models/npu/builtin_models.hpp"
+#include "platform/cli/console.hpp"
+#include "platform/cli/simulation.hpp"
+#include "platform/cli/subcommands.hpp"
+#include "platform/cli/summary.hpp"
+#include "platform/cli/text_layout.hpp"
+
+namespace vp_npu {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kResultFile = "result.json";
+
+fs::path output_path(const Options& options, const Workload& workload) {
+  return options.out.empty() ? fs::path("out") / workload.name : options.out;
+}
+
+// What an earlier run left would pass for this one's. Elsewhere, such names are not ours to remove.
+void retire_earlier_run(const Options& options, OutputFolder& files) {
+  files.retire(kResultFile, "result.previous.json");
+  std::error_code unreachable;
+  if (!fs::exists(files.path() / kContextFile, unreachable)) return;
+  files.retire(kVcdFile);
+  files.retire(kPerfettoFile);
+  if (options.subcommand != Subcommand::kExec) files.retire(CompiledPhase{"decode"}.file_name());
+}
+
+void log_estimates(const Options& options, const Compilation& compilation) {
+  for (const PhasePlan& plan : compilation.plans) {
+    for (std::size_t op = 0; op < plan.estimates_ms.size(); ++op) {
+      log_line(options, LogLevel::kDebug,
+               fmt::format("{} {}: estimated at {}", plan.phase.name(),
+                           compilation.graph.operators[op].name, time_text(plan.estimates_ms[op])));
+    }
+  }
+}
+
+// Does the rest of a job whose artefacts are staged or already written.
+ExitStatus finish(const Job& job, const std::vector<std::uint32_t>& prompt,
+                  const Registry& registry, const Options& options, OutputFolder& files) {
+  log_notices(options, job.configuration.notices);
+  retire_earlier_run(options, files);
+  Result result = describe_compiled(job.configuration, job.context);
+  const bool simulates = options.subcommand != Subcommand::kCompile;
+  if (const auto fault =
+          simulates ? simulate(job, prompt, registry, options, files, result) : std::nullopt) {
+    log_line(options, LogLevel::kError, *fault);
+    files.commit();
+    if (result.contains("trace"))
+      log_line(options, LogLevel::kInfo,
+               fmt::format("the traces in {} end at the fault", files.path().string()));
+    return ExitStatus::kFaulted;
+  }
+
+  add_host_usage(result);
+  if (simulates) files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
+  files.commit();
+  print_output(options.json ? result_text(result) : summary_text(result, files));
+
+  if (options.check && result["check"]["hazards"] != 0) return ExitStatus::kFaulted;
+  if (!options.strict || !misses_a_constraint(result)) return ExitStatus::kDone;
+  log_line(options, LogLevel::kError, "a constraint is missed, and --strict is given");
+  return ExitStatus::kConstraintMissed;
+}
+
+}  // namespace
+
+ExitStatus run_workload(const Options& options) {
+  const Registry registry = builtin_models();
+  Configuration configuration = load_configuration(options.request, registry.catalogue());
+  const std::vector<std::uint32_t> prompt = choose_prompt(options, configuration);
+  const std::int64_t layers = configuration.workload.model.layers;
+  if (options.unrolled_layer >= layers) {
+    throw InputError({"--unroll", "layer", std::to_string(*options.unrolled_layer)},
+                     "the model has no such layer", fmt::format("use 0 to {}", layers - 1));
+  }
+
+  const CostModel costs = registry.cost_model(configuration.hardware);
+  const Compilation compilation = compile(configuration.workload, configuration.hardware, costs);
+  log_estimates(options, compilation);
+  const Job job = job_of(compilation, configuration);
+  OutputFolder files(output_path(options, configuration.workload));
+  write_artefacts(compilation, job, costs, options, files);
+  return finish(job, prompt, registry, options, files);
+}
+
+ExitStatus exec_context(const Options& options) {
+  const Registry registry = builtin_models();
+  Job job = load_job(options, registry.catalogue());
+  const std::vector<std::uint32_t> prompt = choose_prompt(options, job.configuration);
+  OutputFolder files(output_path(options, job.configuration.workload));
+  return finish(job, prompt, registry, options, files);
+}
+
+}  // namespace vp_npu

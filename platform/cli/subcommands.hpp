@@ -1,0 +1,20 @@
+// What each subcommand does. Bad input is an InputError.
+#pragma once
+
+#include <cstdint>
+
+#include "platform/cli/options.hpp"
+
+namespace vp_npu {
+
+enum class ExitStatus : std::uint8_t { kDone, kFaulted, kBadInput, kConstraintMissed };
+
+// `run`, and `compile`, which stops before the simulation.
+ExitStatus run_workload(const Options& options);
+ExitStatus exec_context(const Options& options);
+
+void disassemble_file(const Options& options);
+void assemble_file(const Options& options);
+void list_choices(const Options& options);
+
+}  // namespace vp_npu

@@ -1,0 +1,186 @@
+#include "platform/cli/summary.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "platform/cli/console.hpp"
+#include "platform/cli/text_layout.hpp"
+
+namespace vp_npu {
+namespace {
+
+constexpr std::size_t kCostliestOperators = 5;
+
+std::string entry(const std::string& label, const std::string& text) {
+  return paragraph_text(fmt::format("{:<10}", label), text);
+}
+
+// `pattern` with each {key} replaced by that value of `object`; a slash leads into a section.
+std::string fill(std::string pattern, const Result& object) {
+  for (std::size_t open = 0; (open = pattern.find('{', open)) != std::string::npos;) {
+    const std::size_t length = pattern.find('}', open) - open;
+    const Result& value =
+        object.at(Result::json_pointer("/" + pattern.substr(open + 1, length - 1)));
+    const std::string text =
+        value.is_string() ? value.get<std::string>() : fmt::format("{}", value.get<double>());
+    pattern.replace(open, length + 1, text);
+    open += text.size();
+  }
+  return pattern;
+}
+
+std::string setup(const Result& result) {
+  const Result& workload = result["workload"];
+  const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
+  const bool functional = result["mode"].get<std::string>().find("functional") == 0;
+  return entry("Model",
+               fill("{name}: {model/num_layers} layers, hidden {model/hidden_dim}, "
+                    "{model/num_heads} heads "
+                    "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary {model/vocab_size}",
+                    workload)) +
+         entry(
+             "",
+             fill(fmt::format("weights {}{{model/weight_precision}}",
+                              packed ? "int4 unpacked to " : "") +
+                      ", activations {model/activation_precision}, KV cache {model/kv_cache_dtype}",
+                  workload)) +
+         entry(
+             "Hardware",
+             fill("{name}: {mac/rows}x{mac/cols} MACs at {clock_mhz} MHz, {sram/size_kb} KB SRAM, "
+                  "{dram/channels} x {dram/device}",
+                  result["hardware"]) +
+                 fmt::format(" ({:.1f} GB/s peak)", result["peak_dram_gbps"].get<double>())) +
+         entry("Mode", functional ? "functional, with random weights" : "timing only, no weights");
+}
+
+std::string estimate_text(const Result& phase) {
+  return phase["estimate_ms"].is_null() ? "-" : time_text(phase["estimate_ms"]);
+}
+
+std::string estimates(const Result& result) {
+  std::vector<TextRow> rows{{"phase", "tokens", "estimate", "stream"}};
+  for (const auto& [name, phase] : result["phases"].items()) {
+    rows.push_back(
+        {name, phase["tokens"].dump(), estimate_text(phase), size_text(phase["stream_bytes"])});
+  }
+  return "\nCompiled, not simulated: these are the compiler's estimates.\n" +
+         table_text(rows, "lrrr");
+}
+
+std::string headline(const Result& result) {
+  std::vector<TextRow> rows{{"Time to first token", time_text(result["ttft_ms"])}};
+  if (result["phases"].contains("decode")) {
+    const double rate = result["phases"]["decode"]["tokens_per_s"];
+    rows.push_back({"Decode", fmt::format("{} tokens/s ({} a token)", rate_text(rate),
+                                          time_text(1e3 / rate))});
+  }
+  rows.push_back({"Whole inference", time_text(result["total_ms"])});
+  return "\n" + table_text(rows, "ll");
+}
+
+std::string explain_bound(const std::string& bound) {
+  static const std::map<std::string, std::string> kMeanings{
+      {"mac", "the MAC array: it is in use for longer than anything else"},
+      {"vector", "the vector unit: it is in use for longer than anything else"},
+      {"dram", "DRAM bandwidth: moving its bytes takes longer than computing on them"},
+      {"dma", "a DMA engine: it moves bytes more slowly than the DRAM could"},
+      {"sram", "SRAM bandwidth: the busiest engine spends much of its time waiting for banks"},
+      {"latency",
+       "latency: nothing is in use for half of the time, as each step waits for the last"}};
+  return kMeanings.at(bound);
+}
+
+std::string phases(const Result& result) {
+  std::vector<TextRow> rows{{"phase", "tokens", "time", "estimate", "tokens/s", "MAC use",
+                             "DRAM use", "DRAM traffic", "bound"}};
+  std::string meanings;
+  for (const auto& [name, phase] : result["phases"].items()) {
+    rows.push_back({name, phase["tokens"].dump(), time_text(phase["time_ms"]), estimate_text(phase),
+                    rate_text(phase["tokens_per_s"]), percent_text(phase["mac_utilization"]),
+                    percent_text(phase["dram_utilization"]),
+                    size_text(phase["dram_read_bytes"].get<double>() +
+                              phase["dram_write_bytes"].get<double>()),
+                    phase["bound"]});
+    meanings += fmt::format("  {} is bound by {}.\n", name, explain_bound(phase["bound"]));
+  }
+  return "\n" + table_text(rows, "lrrrrrrrl") + "\n" + meanings +
+         "  Use is the share of peak: useful MACs for their types, and bytes to or from DRAM.\n";
+}
+
+std::string costliest_operators(const Result& result) {
+  std::vector<TextRow> rows;
+  for (const auto& [name, phase] : result["phases"].items()) {
+    std::vector<Result> operators = phase["operators"];
+    std::stable_sort(operators.begin(), operators.end(),
+                     [](const Result& a, const Result& b) { return a["time_ms"] > b["time_ms"]; });
+    operators.resize(std::min(operators.size(), kCostliestOperators));
+    for (const Result& op : operators) {
+      rows.push_back({&op == operators.data() ? name : "", op["name"], time_text(op["time_ms"]),
+                      percent_text(op["time_ms"].get<double>() / phase["time_ms"].get<double>()),
+                      op["bound"].get<std::string>() + "-bound"});
+    }
+  }
+  return "\nCostliest operators\n" + table_text(rows, "llrrl");
+}
+
+std::string constraints(const Result& result) {
+  std::vector<TextRow> rows;
+  for (const auto& [name, verdict] : result["constraints"].items()) {
+    const std::string limit = fmt::format("{} = {}", name, verdict["limit"].get<double>());
+    if (verdict["met"].is_null()) {
+      rows.push_back({limit, verdict["note"]});
+    } else {
+      rows.push_back({limit, fmt::format("{}: {} takes {}", verdict["met"] ? "met" : "MISSED",
+                                         name == "ttft_target_ms" ? "the first token"
+                                                                  : "the slowest decode step",
+                                         time_text(verdict["value"]))});
+    }
+  }
+  return rows.empty() ? "" : "\nConstraints\n" + table_text(rows, "ll");
+}
+
+std::string findings(const Result& result) {
+  std::string text;
+  if (result.contains("output")) {
+    const std::vector<std::uint32_t> ids = result["output"]["token_ids"];
+    text +=
+        entry("Tokens", ids.empty() ? fill("none written; the next is {output/next_token}", result)
+                                    : fmt::format("{}", fmt::join(ids, ", ")));
+  }
+  if (result.contains("check")) {
+    text += entry("Check", result["check"]["hazards"] == 0
+                               ? "no hazards"
+                               : fill("HAZARDS FOUND: {check/hazards}", result));
+  }
+  return text;
+}
+
+std::string closing(const Result& result, const OutputFolder& files) {
+  const Result& bytes = result["footprint"];
+  std::string text = entry(
+      "DRAM", fmt::format("{} in all: weights {}, KV cache {}, activations {}",
+                          size_text(bytes["total_bytes"]), size_text(bytes["weights_bytes"]),
+                          size_text(bytes["kv_bytes"]), size_text(bytes["activations_bytes"])));
+  for (const Result& notice : result["notices"])
+    text += entry(&notice == &result["notices"][0] ? "Notices" : "", notice);
+  if (result.contains("trace")) text += entry("Traces", result["trace"]["coverage"]);
+  text += fmt::format("{:<10}{}\n", "Files", (files.path() / "").string()) +
+          entry("", fmt::format("{}", fmt::join(files.names(), ", ")));
+  const double cpu_ms = 1e3 * result["host"]["cpu_s"].get<double>();
+  return text + entry("Host", fmt::format("{} of CPU time, {:.0f} MB", time_text(cpu_ms),
+                                          result["host"]["peak_rss_mb"].get<double>()));
+}
+
+}  // namespace
+
+std::string summary_text(const Result& result, const OutputFolder& files) {
+  const bool simulated = result.contains("total_ms");
+  const std::string figures = simulated ? headline(result) + phases(result) +
+                                              costliest_operators(result) + constraints(result)
+                                        : estimates(result);
+  return inert(setup(result) + figures + "\n" + findings(result) + closing(result, files));
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,54 @@
+// The host CPU: a thread that runs firmware natively, and whose every access goes over the bus.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <systemc>
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include "firmware/driver.h"
+#include "models/arch/hardware.hpp"
+#include "models/arch/region.hpp"
+
+namespace vp_npu {
+
+class Clock;
+class Probe;
+
+class Host : public sc_core::sc_module {
+ public:
+  tlm_utils::simple_initiator_socket<Host> bus{"bus"};
+  sc_core::sc_in<bool> irq{"irq"};
+
+  Host(const sc_core::sc_module_name& name, const Hardware& hardware, const Clock& clock,
+       Probe& probe);
+
+  // Simulates until `firmware` returns, and rethrows what it throws.
+  void run(std::function<void()> firmware);
+
+  // For the firmware:
+  vp_npu_hooks driver_hooks();
+  void prepare_launch() { wait(launch_time_); }
+  Picoseconds now() const;
+  Picoseconds busy_time() const { return now() - asleep_; }
+
+  // Takes no simulated time.
+  void debug_access(Direction direction, Address address, std::uint8_t* bytes, std::int64_t length);
+
+ private:
+  void serve();
+  std::uint32_t access_register(Direction direction, std::uint32_t offset, std::uint32_t value);
+  bool write_memory(Address address, const std::uint8_t* bytes, std::size_t length);
+  void wait_for_interrupt();
+
+  const Clock& clock_;
+  Probe& probe_;
+  sc_core::sc_time launch_time_;
+  sc_core::sc_time interrupt_time_;
+  Picoseconds asleep_ = 0;
+  std::function<void()> firmware_;
+  sc_core::sc_event started_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace vp_npu

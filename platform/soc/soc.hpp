@@ -1,0 +1,33 @@
+// The stand-alone platform: a host, one NPU and a DRAM on a bus. SystemC allows one per process.
+#pragma once
+
+#include <memory>
+#include <systemc>
+
+#include "models/npu/npu.hpp"
+#include "platform/soc/host.hpp"
+#include "platform/soc/system_bus.hpp"
+
+namespace vp_npu {
+
+class Dram;
+
+class Soc : public sc_core::sc_module {
+ public:
+  Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry);
+  ~Soc() override;
+
+  Npu& npu() { return npu_; }
+  Host& host() { return host_; }
+
+ private:
+  Hardware hardware_;
+  Clock clock_;
+  Npu npu_;
+  Host host_;
+  SystemBus bus_{"bus"};
+  std::unique_ptr<Dram> dram_;
+  sc_core::sc_signal<bool> irq_{"irq"};
+};
+
+}  // namespace vp_npu

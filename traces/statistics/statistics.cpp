@@ -1,0 +1,81 @@
+#include "traces/statistics/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vp_npu {
+namespace {
+
+void add_work(Work& sum, const Work& work) {
+  sum.macs += work.macs;
+  sum.peak_mac_cycles += work.peak_mac_cycles;
+  sum.compute_cycles += work.compute_cycles;
+  sum.sram_conflict_cycles += work.sram_conflict_cycles;
+  sum.sram_bytes += work.sram_bytes;
+  sum.sram_end = std::max(sum.sram_end, work.sram_end);
+  sum.dram_read_bytes += work.dram_read_bytes;
+  sum.dram_write_bytes += work.dram_write_bytes;
+}
+
+}  // namespace
+
+void OperatorStatistics::add(const OperatorStatistics& other) {
+  time += other.time;
+  commands += other.commands;
+  add_work(work, other.work);
+  for (QueueId queue = 0; queue < kMaxQueues; ++queue) {
+    EngineTime& sum = engines[queue];
+    const EngineTime& term = other.engines[queue];
+    sum.busy += term.busy;
+    sum.on_sram += term.on_sram;
+    sum.on_dram += term.on_dram;
+    for (QueueId cause = 0; cause < kMaxQueues; ++cause)
+      sum.on_queue[cause] += term.on_queue[cause];
+  }
+}
+
+void Statistics::launch_started(const Launch& launch, Picoseconds time) {
+  PhaseStatistics& phase = phases_.emplace_back(PhaseStatistics{launch.entry, launch.queues});
+  for (const std::string& name : launch.operators) phase.operators.push_back({name});
+  if (phase.operators.empty()) phase.operators.push_back({"control"});
+  phase.counters = probe_.counters();
+  launched_ = step_start_ = attributed_ = time;
+}
+
+void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Picoseconds time) {
+  PhaseStatistics& phase = phases_.back();
+  phase.time = time - launched_;
+  phase.instructions = instructions;
+  phase.operators.front().time += time - attributed_;
+  for (const auto& [name, value] : probe_.counters())
+    phase.counters[name] = value - phase.counters[name];
+}
+
+void Statistics::command_finished(const Execution& execution, const SequencerState& /*state*/) {
+  const Instruction& instruction = *execution.command->instruction;
+  std::vector<OperatorStatistics>& operators = phases_.back().operators;
+  OperatorStatistics& op =
+      operators[instruction.operator_id < operators.size() ? instruction.operator_id : 0];
+  const Work& work = execution.work;
+  op.time += execution.end - attributed_;
+  attributed_ = execution.end;
+  ++op.commands;
+  add_work(op.work, work);
+
+  EngineTime& engine = op.engines[instruction.queue];
+  const Picoseconds duration = execution.end - execution.start;
+  const auto busy =
+      std::min(duration, static_cast<Picoseconds>(std::ceil(work.compute_cycles * cycle_ps_)));
+  engine.busy += busy;
+  (work.dram_read_bytes + work.dram_write_bytes != 0 ? engine.on_dram : engine.on_sram) +=
+      duration - busy;
+  engine.on_queue[execution.blocked_by] += execution.blocked;
+}
+
+void Statistics::core_drained(int /*core*/, const Scope& scope, Picoseconds time) {
+  if (scope.step < 0) return;
+  phases_.back().step_times.push_back(time - step_start_);
+  step_start_ = time;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,62 @@
+// Counts what each launch did, by engine and by operator.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/probe/probe.hpp"
+
+namespace vp_npu {
+
+// The time that commands kept one engine.
+struct EngineTime {
+  Picoseconds busy = 0;
+  Picoseconds on_sram = 0;  // beyond their own work, waiting for that memory
+  Picoseconds on_dram = 0;
+  std::array<Picoseconds, kMaxQueues> on_queue{};  // before they started, waiting for its signal
+};
+
+struct OperatorStatistics {
+  std::string name;
+  // Engines overlap, so each stretch of time goes to the operator whose command ends it.
+  Picoseconds time = 0;
+  std::int64_t commands = 0;
+  Work work;  // sums, but for `sram_end`
+  std::array<EngineTime, kMaxQueues> engines{};
+
+  void add(const OperatorStatistics& other);
+};
+
+struct PhaseStatistics {
+  std::string name;
+  int queues = 0;
+  Picoseconds time = 0;
+  std::int64_t instructions = 0;
+  std::vector<OperatorStatistics> operators;  // by operator id
+  std::vector<Picoseconds> step_times;        // of marked steps that end with WAIT
+  Counters counters;                          // their growth
+};
+
+class Statistics : public Listener {
+ public:
+  Statistics(const Probe& probe, double clock_mhz) : probe_(probe), cycle_ps_(1e6 / clock_mhz) {}
+
+  const std::vector<PhaseStatistics>& phases() const { return phases_; }
+
+  void launch_started(const Launch& launch, Picoseconds time) override;
+  void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;
+  void command_finished(const Execution& execution, const SequencerState& state) override;
+  void core_drained(int core, const Scope& scope, Picoseconds time) override;
+
+ private:
+  const Probe& probe_;
+  double cycle_ps_;
+  std::vector<PhaseStatistics> phases_;
+  Picoseconds launched_ = 0;
+  Picoseconds step_start_ = 0;
+  Picoseconds attributed_ = 0;
+};
+
+}  // namespace vp_npu
