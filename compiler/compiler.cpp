@@ -29,7 +29,7 @@ std::vector<Phase> phases_of(const Workload& workload) {
 
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs) {
   Compilation result{build_transformer(workload)};
-  check_model_fits(result.graph, hardware);
+  check_model_fits(result.graph, workload, hardware);
   result.weights = plan_weight_image(result.graph, hardware.mac_rows());
   const Target target{result.graph, result.weights, hardware, costs};
 
@@ -42,6 +42,7 @@ Compilation compile(const Workload& workload, const Hardware& hardware, const Co
          std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0)});
   }
   plan_dram(target, result.plans, workload.max_seq_len, result.context);
+  check_context_fits(result.context, workload, hardware);
   return result;
 }
 

@@ -7,8 +7,10 @@ add_executable(vp_npu_tests ${sources})
 vp_npu_warnings(vp_npu_tests)
 # The code under test is optimised; optimising the assertions only slows the build.
 target_compile_options(vp_npu_tests PRIVATE -O0)
-target_compile_definitions(vp_npu_tests PRIVATE VP_NPU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(vp_npu_tests PRIVATE vp_npu::compiler vp_npu::traces Catch2::Catch2 rapidcheck)
+target_compile_definitions(vp_npu_tests PRIVATE VP_NPU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           VP_NPU_PROGRAM_DIR="$<TARGET_FILE_DIR:vp_npu>")
+add_dependencies(vp_npu_tests vp_npu)
+target_link_libraries(vp_npu_tests PRIVATE vp_npu::soc Catch2::Catch2 rapidcheck)
 
 # SystemC elaborates once per process, and CTest gives each test case its own.
 catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DISABLE_COPYRIGHT_MESSAGE=1)

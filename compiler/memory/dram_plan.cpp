@@ -11,18 +11,21 @@ namespace {
 
 constexpr std::int64_t kRegionAlignment = 4 * kKiB;
 
-void require_room(const Hardware& hardware, double weights, double cache, double all) {
+void require_room(const Workload& workload, const Hardware& hardware, double weights, double cache,
+                  double all) {
   if (all <= static_cast<double>(hardware.dram_bytes())) return;
-  throw InputError(hardware.origins.at("dram.capacity_gb"),
-                   fmt::format("the model needs at least {:.4g} GiB of DRAM, {:.4g} for its "
-                               "weights and {:.4g} for its KV cache",
-                               all / kGiB, weights / kGiB, cache / kGiB),
+  const Origin& capacity = hardware.origins.at("dram.capacity_gb");
+  throw InputError({workload.origins.at("name").source},
+                   fmt::format("the model needs at least {:.4g} GiB of DRAM ({:.4g} for weights, "
+                               "{:.4g} for the KV cache), but {} = {} ({})",
+                               all / kGiB, weights / kGiB, cache / kGiB, capacity.key,
+                               hardware.dram_bytes() / static_cast<double>(kGiB), capacity.source),
                    "raise hardware.dram.capacity_gb, or use narrower weights or a shorter context");
 }
 
 }  // namespace
 
-void check_model_fits(const Graph& graph, const Hardware& hardware) {
+void check_model_fits(const Graph& graph, const Workload& workload, const Hardware& hardware) {
   const auto layers = static_cast<double>(graph.layers);
   double weights = 0;
   for (const Constant& constant : graph.constants) {
@@ -31,7 +34,7 @@ void check_model_fits(const Graph& graph, const Hardware& hardware) {
   const CacheShape& shape = graph.cache;
   const double cache =
       2 * layers * shape.positions * bytes_of(shape.type, shape.heads * shape.head_dim);
-  require_room(hardware, weights, cache, weights + cache);
+  require_room(workload, hardware, weights, cache, weights + cache);
 }
 
 void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
@@ -59,12 +62,12 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
   }
   for (CompiledPhase& phase : context.phases)
     phase.stream_offset += context.dram[RegionId::kStreams].offset;
-  check_context_fits(context, target.hardware);
 }
 
-void check_context_fits(const Context& context, const Hardware& hardware) {
+void check_context_fits(const Context& context, const Workload& workload,
+                        const Hardware& hardware) {
   const DramPlan& dram = context.dram;
-  require_room(hardware, dram[RegionId::kWeights].bytes, dram[RegionId::kKvCache].bytes,
+  require_room(workload, hardware, dram[RegionId::kWeights].bytes, dram[RegionId::kKvCache].bytes,
                dram.bytes());
 }
 

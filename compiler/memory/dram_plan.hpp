@@ -7,12 +7,13 @@ namespace vp_npu {
 
 // Throws InputError if the weights and the cache alone exceed the DRAM. It comes before all other
 // planning, whose sizes it keeps from overflowing.
-void check_model_fits(const Graph& graph, const Hardware& hardware);
+void check_model_fits(const Graph& graph, const Workload& workload, const Hardware& hardware);
 
-// Places the regions and the context's streams. Throws InputError if they exceed the DRAM.
+// Places the regions and the context's streams.
 void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
                Context& context);
 
-void check_context_fits(const Context& context, const Hardware& hardware);
+// Throws InputError if its regions exceed the DRAM.
+void check_context_fits(const Context& context, const Workload& workload, const Hardware& hardware);
 
 }  // namespace vp_npu

@@ -110,7 +110,7 @@ Job load_job(const Options& options, const Catalogue& catalogue) {
   Job job{reload(options.request), stored.context};
   Configuration& wanted = job.configuration;
   check_only_launch_changed(compiled, wanted);
-  check_context_fits(job.context, wanted.hardware);
+  check_context_fits(job.context, wanted.workload, wanted.hardware);
 
   if (wanted.workload.max_new_tokens == 0) job.context.phases.resize(1);
   if (wanted.resolved_hardware != compiled.resolved_hardware ||

@@ -139,20 +139,20 @@ std::vector<po::option> tokenize(const std::vector<std::string>& arguments) {
   }
 }
 
-void apply_option(const po::option& given, const SubcommandInfo& command, Options& options) {
-  const OptionInfo& info = look_up(option_table(), reserved_options(), "--",
-                                   given.string_key.substr(given.string_key[0] == '-' ? 1 : 0));
-  const Origin origin{"--" + info.name};
-  if (!info.subcommands.empty() && !holds(info.subcommands, command.subcommand)) {
-    throw InputError(origin, fmt::format("`{}` does not take this option", command.name),
-                     "leave it out");
+struct Flag {
+  const OptionInfo& info;
+  std::string value;
+};
+
+Flag read_flag(const po::option& given) {
+  const std::string name = given.string_key.substr(given.string_key[0] == '-' ? 1 : 0);
+  Flag flag{look_up(option_table(), reserved_options(), "--", name),
+            given.value.empty() ? "" : given.value.front()};
+  if (!flag.info.value.empty() && (flag.value.empty() || starts_with(flag.value, "--"))) {
+    throw InputError({"--" + name}, "its value is missing",
+                     fmt::format("use --{} {}", name, flag.info.value));
   }
-  const std::string value = given.value.empty() ? "" : given.value.front();
-  if (!info.value.empty() && (value.empty() || starts_with(value, "--"))) {
-    throw InputError(origin, "its value is missing",
-                     fmt::format("use --{} {}", info.name, info.value));
-  }
-  apply(info.name, value, options);
+  return flag;
 }
 
 void take_operand(const std::vector<std::string>& words, const SubcommandInfo& command,
@@ -172,15 +172,14 @@ void take_operand(const std::vector<std::string>& words, const SubcommandInfo& c
 
 Options parse_options(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
-  std::vector<po::option> flags;
+  std::vector<Flag> flags;
   for (const po::option& given : tokenize(arguments)) {
     if (given.string_key == "help") return {Subcommand::kHelp};
     if (given.string_key == "version") return {Subcommand::kVersion};
-    if (given.position_key < 0) {
-      flags.push_back(given);
-    } else if (std::none_of(flags.begin(), flags.end(),
-                            [](const po::option& flag) { return flag.unregistered; })) {
-      words.push_back(given.value.front());  // else it may be the unknown option's value
+    if (given.position_key >= 0) {
+      words.push_back(given.value.front());
+    } else {
+      flags.push_back(read_flag(given));
     }
   }
   const SubcommandInfo& command = look_up(subcommand_table(), reserved_subcommands(), "",
@@ -188,11 +187,16 @@ Options parse_options(const std::vector<std::string>& arguments) {
 
   Options options{command.subcommand};
   std::set<std::string> seen;
-  for (const po::option& flag : flags) {
-    apply_option(flag, command, options);
-    if (!seen.insert(flag.string_key).second && flag.string_key != "set" && !flag.value.empty()) {
-      throw InputError({"--" + flag.string_key}, "it is given twice", "give it once");
+  for (const auto& [info, value] : flags) {
+    const Origin origin{"--" + info.name};
+    if (!info.subcommands.empty() && !holds(info.subcommands, command.subcommand)) {
+      throw InputError(origin, fmt::format("`{}` does not take this option", command.name),
+                       "leave it out");
     }
+    if (!seen.insert(info.name).second && info.name != "set" && !value.empty()) {
+      throw InputError(origin, "it is given twice", "give it once");
+    }
+    apply(info.name, value, options);
   }
   take_operand(words, command, options);
   if (seen.count("trace-window") != 0 && !options.vcd && !options.perfetto) {

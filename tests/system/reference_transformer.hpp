@@ -1,0 +1,43 @@
+// A Llama in plain double-precision loops, a token at a time. It shares no arithmetic with vp_npu.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/weights/weight_source.hpp"
+#include "compiler/workload/workload.hpp"
+
+namespace vp_npu::test {
+
+using Values = std::vector<double>;
+
+class ReferenceTransformer {
+ public:
+  // Weights are rounded as the workload stores them. Activations and the cache are not.
+  ReferenceTransformer(const Workload& workload, WeightSource source);
+
+  // Appends the token, and returns the logits of the next.
+  Values step(std::uint32_t token);
+
+ private:
+  using Matrix = std::vector<Values>;
+
+  const Matrix& matrix(const std::string& name, int layer, std::int64_t rows, std::int64_t cols,
+                       const WeightFormat& format);
+  Values project(const std::string& name, int layer, std::int64_t outputs, const Values& input,
+                 const WeightFormat& format);
+  Values norm(const std::string& name, int layer, Values x);
+  Values rotate(Values x, std::size_t position) const;
+  Values attention(int layer, const Values& x);
+  Values feed_forward(int layer, const Values& x);
+
+  ModelShape model_;
+  Precisions precisions_;
+  WeightSource source_;
+  std::map<std::pair<std::string, int>, Matrix> matrices_;
+  std::map<int, Matrix> keys_, values_;
+};
+
+}  // namespace vp_npu::test
