@@ -42,7 +42,9 @@ class Program:
 
     def run(self, *arguments: str) -> Json:
         command = [self.path, *arguments, "--json", "--out", str(self.out), "--log-level", "error"]
-        result: Json = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        result: Json = json.loads(
+            subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+        )
         return result
 
     def megabytes(self, pattern: str) -> float:
