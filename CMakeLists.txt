@@ -21,13 +21,14 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/systemc.cmake)
 find_package(fmt REQUIRED)
+find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 vp_npu_library(driver FOLDERS firmware)
 target_compile_options(vp_npu_driver PRIVATE -ffreestanding)
 vp_npu_library(arch FOLDERS models/arch models/numerics
-               LINKS vp_npu::driver fmt::fmt nlohmann_json::nlohmann_json)
+               LINKS vp_npu::driver fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)
 vp_npu_library(compiler FOLDERS compiler LINKS vp_npu::arch Boost::headers)
 vp_npu_library(models FOLDERS models EXCEPT "/models/(arch|numerics)/"
                LINKS vp_npu::arch SystemC::systemc)

@@ -1,4 +1,9 @@
-vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::compiler vp_npu::traces)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(VP_NPU_TEXT REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 libutf8proc)
+
+vp_npu_library(runtime FOLDERS platform/runtime platform/tensors
+               LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
+vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::runtime vp_npu::traces)
 
 vp_npu_sources(sources "" platform/cli)
 add_executable(vp_npu ${sources})

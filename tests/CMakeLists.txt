@@ -14,3 +14,14 @@ target_link_libraries(vp_npu_tests PRIVATE vp_npu::soc Catch2::Catch2 rapidcheck
 
 # SystemC elaborates once per process, and CTest gives each test case its own.
 catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DISABLE_COPYRIGHT_MESSAGE=1)
+
+# Each is a small program through which the conformance tests reach one part of the libraries.
+vp_npu_sources(tool_sources "" tests/conformance/tools)
+add_custom_target(conformance_tools)
+foreach(source IN LISTS tool_sources)
+  get_filename_component(tool ${source} NAME_WE)
+  add_executable(${tool} EXCLUDE_FROM_ALL ${source})
+  vp_npu_warnings(${tool})
+  target_link_libraries(${tool} PRIVATE vp_npu::runtime)
+  add_dependencies(conformance_tools ${tool})
+endforeach()

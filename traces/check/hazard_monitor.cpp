@@ -76,10 +76,10 @@ void HazardMonitor::command_finished(const Execution& execution, const Sequencer
 
 void HazardMonitor::core_drained(int core, const Scope& /*scope*/, Picoseconds /*time*/) {
   VectorClock& sequencer = state_of(sequencer_of(core)).clock;
-  for (QueueId queue = 0; queue < launch_.queues; ++queue) {
+  for (int queue = 0; queue < launch_.queues; ++queue) {
     sequencer.join(state_of(engine_of(core, queue)).clock);
   }
-  for (QueueId queue = 0; queue < launch_.queues; ++queue) {
+  for (int queue = 0; queue < launch_.queues; ++queue) {
     state_of(engine_of(core, queue)).clock = sequencer;
   }
 }

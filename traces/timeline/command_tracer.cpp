@@ -41,7 +41,7 @@ CommandTracer::CommandTracer(TraceOutput& output, int queues) : output_(output) 
   const PerfettoWriter::Group commands = output.perfetto().add_group("commands");
   program_counter_ =
       output.add_gauge({"sequencer", commands}, "program", "counter", Kind::kAddress);
-  for (QueueId queue = 0; queue < queues; ++queue) {
+  for (int queue = 0; queue < queues; ++queue) {
     const std::string name = queue_name(queue);
     const GaugeGroup group{name, commands};
     Engine& engine = engines_.emplace_back();
@@ -95,7 +95,7 @@ void CommandTracer::hide(QueueId queue, Picoseconds time) {
 }
 
 void CommandTracer::hide_all(Picoseconds time) {
-  for (QueueId queue = 0; queue < engines_.size(); ++queue) {
+  for (std::size_t queue = 0; queue < engines_.size(); ++queue) {
     if (shown_[queue]) hide(queue, time);
   }
 }

@@ -9,7 +9,7 @@ namespace vp_npu {
 LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues)
     : output_(output), queues_(queues) {
   running_since_.fill(kIdle);
-  for (QueueId queue = 0; queue < queues_; ++queue) {
+  for (int queue = 0; queue < queues_; ++queue) {
     gauges_.push_back(output_.add_gauge(group, queue_name(queue), "busy_percent"));
   }
   gauges_.push_back(output_.add_gauge(group, "dram", "read_mb_per_s"));
@@ -18,7 +18,7 @@ LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues)
 }
 
 void LoadMeter::stop_commands(Picoseconds time) {
-  for (QueueId queue = 0; queue < queues_; ++queue) {
+  for (int queue = 0; queue < queues_; ++queue) {
     if (running_since_[queue] != kIdle) command_finished(queue, time, {});
   }
 }
@@ -63,7 +63,7 @@ void LoadMeter::write_complete_spans() {
 void LoadMeter::write(const Span& span) {
   const Picoseconds duration = std::max<Picoseconds>(span.end - span.start, 1);
   auto reading = span.readings.begin();
-  for (QueueId queue = 0; queue < queues_; ++queue) {
+  for (int queue = 0; queue < queues_; ++queue) {
     output_.fill_in(*reading++, std::llround(100 * to_ms(span.busy[queue]) / to_ms(duration)));
   }
   output_.fill_in(*reading++, megabytes_per_second(span.read_bytes, duration));

@@ -18,7 +18,7 @@ void Resolution::update(std::int64_t used_bytes, Picoseconds time) {
 
 std::string Resolution::describe() const {
   if (shows_layers()) return "by phase, token and layer";
-  const std::string start = fmt::format(
+  std::string start = fmt::format(
       "by layer until {:.3f} ms and then, to keep the files small, by token", to_ms(layers_until_));
   if (shows_every_step()) return start;
   return fmt::format("{} until {:.3f} ms, and after that {}, without the interrupt", start,

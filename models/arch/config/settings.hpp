@@ -13,7 +13,14 @@
 namespace vp_npu {
 
 // In rising precedence.
-enum class Layer : std::uint8_t { kDefault, kWorkload, kHardwareFile, kCommandLine, kPrompt };
+enum class Layer : std::uint8_t {
+  kDefault,
+  kWorkload,
+  kModel,
+  kHardwareFile,
+  kCommandLine,
+  kPrompt
+};
 
 struct Setting {
   std::string key;                      // as resolved; `origin.key` is what the user wrote

@@ -1,0 +1,27 @@
+// A model as people download it: a Hugging Face folder, its config.json alone, or a GGUF file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compiler/weights/weight_source.hpp"
+#include "models/arch/config/settings.hpp"
+
+namespace vp_npu {
+
+struct Checkpoint {
+  std::string name;   // the folder's or the file's, without its extension
+  Settings settings;  // the workload keys that describe it; each origin is the checkpoint's own key
+  std::vector<std::uint32_t> stop_tokens;
+  Notices notices;
+  // Empty for a config.json alone. It keeps the files mapped, and throws InputError if asked for a
+  // row that they do not hold.
+  WeightSource weights;
+};
+
+// Checks every tensor that the model needs. Throws InputError.
+Checkpoint open_checkpoint(const std::filesystem::path& path);
+
+}  // namespace vp_npu

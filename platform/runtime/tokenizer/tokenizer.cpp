@@ -1,0 +1,1 @@
+#include "platform/runtime/tokenizer/tokenizer.hpp"
