@@ -1,0 +1,43 @@
+#include "compiler/checkpoint/mapped_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "models/arch/config/input_error.hpp"
+
+namespace vp_npu {
+
+MappedFile::MappedFile(const std::filesystem::path& path) : path_(path.string()) {
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status {};
+  std::string cause;
+  if (descriptor < 0 || ::fstat(descriptor, &status) != 0) {
+    cause = std::strerror(errno);
+  } else if (!S_ISREG(status.st_mode)) {
+    cause = "not a regular file";
+  } else if (status.st_size > 0) {
+    size_ = static_cast<std::size_t>(status.st_size);
+    start_ = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (start_ == MAP_FAILED) cause = std::strerror(errno);
+  }
+  if (descriptor >= 0) ::close(descriptor);
+  if (!cause.empty()) {
+    throw InputError({path_}, "cannot be read (" + cause + ")",
+                     "check the path and the file's permissions");
+  }
+}
+
+MappedFile::~MappedFile() {
+  if (size_ > 0) ::munmap(start_, size_);
+}
+
+void MappedFile::release_pages() const {
+  if (size_ > 0) ::madvise(start_, size_, MADV_DONTNEED);
+}
+
+}  // namespace vp_npu
