@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "models/arch/fault.hpp"
@@ -9,8 +10,8 @@
 #include "models/arch/isa/vector_operands.hpp"
 #include "models/numerics/dot_product.hpp"
 #include "models/numerics/kernels.hpp"
-#include "models/numerics/number_formats.hpp"
 #include "models/numerics/operand_rows.hpp"
+#include "models/numerics/selection_kernels.hpp"
 
 namespace vp_npu {
 namespace {
@@ -34,20 +35,35 @@ void scale(Row& a, float factor) {
   for (float& value : a) value *= factor;
 }
 
-void silu(Row& a, const Row& gate) {
-  for (float& value : a) value /= 1 + std::exp(-value);
+template <class Function>
+void activate(Row& a, const Row& gate, Function function) {
+  for (float& value : a) value = function(value);
   if (!gate.empty()) combine(a, gate, std::multiplies<>());
 }
 
-void rms_norm(Row& a, const Row& weights, float epsilon) {
-  const auto cols = static_cast<std::int64_t>(a.size());
-  scale(a, 1 / std::sqrt(dot_product(a.data(), a.data(), cols) / cols + epsilon));
-  combine(a, weights, std::multiplies<>());
+void soft_cap(Row& a, float cap) {
+  if (cap == 0) return;
+  for (float& value : a) value = cap * std::tanh(value / cap);
 }
 
-void rotary(Row& a, const Row& angles) {
+void rms_norm(Row& a, const Row& weights, float epsilon) {
+  const auto width = static_cast<std::int64_t>(weights.size());
+  for (float* part = a.data(); part != a.data() + a.size(); part += width) {
+    const float factor = 1 / std::sqrt(dot_product(part, part, width) / width + epsilon);
+    for (std::int64_t i = 0; i < width; ++i) part[i] = part[i] * factor * weights[i];
+  }
+}
+
+void layer_norm(Row& a, const Row& weights, const Row& biases, float epsilon) {
+  const float mean = std::accumulate(a.begin(), a.end(), 0.0) / a.size();
+  for (float& value : a) value -= mean;
+  rms_norm(a, weights, epsilon);
+  if (!biases.empty()) combine(a, biases, std::plus<>());
+}
+
+void rotary(Row& a, const Row& angles, std::size_t width) {
   const std::size_t half = angles.size() / 2;
-  for (std::size_t head = 0; head < a.size(); head += angles.size()) {
+  for (std::size_t head = 0; head < a.size(); head += width) {
     for (std::size_t i = 0; i < half; ++i) {
       const float x = a[head + i];
       const float y = a[head + half + i];
@@ -57,10 +73,31 @@ void rotary(Row& a, const Row& angles) {
   }
 }
 
+float log_sum_exp(const Row& a, float alpha, float earlier) {
+  float maximum = earlier;
+  for (const float value : a) maximum = std::max(maximum, alpha * value);
+  if (std::isinf(maximum)) return maximum;
+  double sum = std::exp(earlier - maximum);
+  for (const float value : a) sum += std::exp(alpha * value - maximum);
+  return maximum + std::log(sum);
+}
+
+void nucleus(Row& a, const Row& total, float alpha, float limit) {
+  if (limit >= 1) return;
+  const float log_total = total.empty() ? log_sum_exp(a, alpha, kMinusInfinity) : total[0];
+  double mass = 0;
+  auto next = a.begin();
+  do {
+    mass += std::exp(alpha * *next++ - log_total);
+  } while (next != a.end() && mass < limit);
+  std::fill(next, a.end(), kMinusInfinity);
+}
+
 void softmax_step(const Vector& vector, std::int64_t row, Row& a, Row& state, Row& partial) {
   if (vector.accumulate == 0) state = {kMinusInfinity, 0};
   const auto [first, end] = visible_columns(vector.band, row, vector.cols);
   scale(a, float_of_field(vector.alpha));
+  soft_cap(a, float_of_field(vector.beta));
   float maximum = state[kMaximum];
   for (std::int64_t i = first; i < end; ++i) maximum = std::max(maximum, a[i]);
   if (maximum == kMinusInfinity) return std::fill(a.begin(), a.end(), 0);  // nothing seen so far
@@ -83,19 +120,32 @@ void softmax_end(Row& a, const Row& state) {
 }
 
 void compute_row(Opcode opcode, const Vector& vector, std::int64_t row, Row& a, Row& b, Row& c) {
+  const float alpha = float_of_field(vector.alpha);
   switch (opcode) {
     case Opcode::kConvert:
-      return;
+      return scale(a, alpha == 0 ? 1 : alpha);
     case Opcode::kAdd:
       return combine(a, b, std::plus<>());
     case Opcode::kMul:
       return combine(a, b, std::multiplies<>());
     case Opcode::kSilu:
-      return silu(a, b);
+      return activate(a, b, [](float x) { return x / (1 + std::exp(-x)); });
+    case Opcode::kGelu:
+      return activate(a, b, [](float x) { return x * std::erfc(-x * 0.70710678F) / 2; });
+    case Opcode::kGeluTanh:
+      return activate(a, b, [](float x) {
+        return x * (1 + std::tanh(0.79788456F * (x + 0.044715F * x * x * x))) / 2;
+      });
+    case Opcode::kSoftCap:
+      return soft_cap(a, float_of_field(vector.beta));
+    case Opcode::kLayerNorm:
+      return layer_norm(a, b, c, alpha);
+    case Opcode::kNucleus:
+      return nucleus(a, b, alpha, float_of_field(vector.beta));
     case Opcode::kRmsNorm:
-      return rms_norm(a, b, float_of_field(vector.alpha));
+      return rms_norm(a, b, alpha);
     case Opcode::kRotary:
-      return rotary(a, b);
+      return rotary(a, b, vector.width);
     case Opcode::kSoftmaxStep:
       return softmax_step(vector, row, a, b, c);
     case Opcode::kSoftmaxEnd:
@@ -105,22 +155,15 @@ void compute_row(Opcode opcode, const Vector& vector, std::int64_t row, Row& a, 
   }
 }
 
-// Apart from the others, because its output is no float. NaN never wins.
-void argmax(const Vector& vector, std::uint8_t* memory) {
+// Apart from the others, because its output is narrower than `a`.
+void log_sum_exp_rows(const Vector& vector, std::uint8_t* memory) {
   Row a(vector.cols);
   for (std::int64_t row = 0; row < vector.rows; ++row) {
     read_row(memory, vector.a, row, vector.cols, a.data());
-    std::replace_if(
-        a.begin(), a.end(), [](float value) { return std::isnan(value); }, kMinusInfinity);
-    const auto largest = std::max_element(a.begin(), a.end());
-    if (vector.accumulate != 0) {
-      float best = 0;
-      read_row(memory, vector.b, row, 1, &best);
-      if (*largest <= best) continue;
-    }
-    encode_int32(static_cast<std::int32_t>(vector.first_index + (largest - a.begin())),
-                 memory + vector.out.address + row * vector.out.pitch);
-    write_row(memory, vector.b, row, 1, &*largest);
+    float total = kMinusInfinity;
+    if (vector.accumulate != 0) read_row(memory, vector.out, row, 1, &total);
+    total = log_sum_exp(a, float_of_field(vector.alpha), total);
+    write_row(memory, vector.out, row, 1, &total);
   }
 }
 
@@ -128,7 +171,10 @@ void argmax(const Vector& vector, std::uint8_t* memory) {
 
 void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
   if (vector.cols == 0) return;
-  if (opcode == Opcode::kArgmax) return argmax(vector, memory);
+  if (opcode == Opcode::kArgmax) return compute_argmax(vector, memory);
+  if (opcode == Opcode::kSample) return compute_sample(vector, memory);
+  if (opcode == Opcode::kTopK) return compute_top_k(vector, memory);
+  if (opcode == Opcode::kLogSumExp) return log_sum_exp_rows(vector, memory);
   const VectorOperands operands = operands_of(opcode, vector);
   Row a;
   Row b;

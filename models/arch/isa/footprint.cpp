@@ -12,6 +12,7 @@ namespace {
 constexpr int kDimensionBits = 21;
 constexpr int kOffsetBits = 40;
 constexpr int kTransferBits = 32;
+constexpr int kIndexBits = 31;
 
 template <class... Values>
 bool fit(int bits, Values... values) {
@@ -39,6 +40,27 @@ void check(const Band& band) {
   require(fit(kOffsetBits, band.rows_per_position, band.window) &&
               band.diagonal > -(1LL << kOffsetBits) && band.diagonal < 1LL << kOffsetBits,
           "the band is out of range");
+}
+
+void check_width(Opcode opcode, const Vector& vector) {
+  if (opcode == Opcode::kRotary) {
+    require(vector.width > vector.tail && (vector.width - vector.tail) % 2 == 0 &&
+                vector.cols % vector.width == 0,
+            "ROTARY needs a width that divides its columns, with whole pairs before the tail");
+  } else if (opcode == Opcode::kRmsNorm) {
+    require(vector.width == 0 || vector.cols % vector.width == 0,
+            "RMS_NORM needs a width that divides its columns");
+  } else if (opcode == Opcode::kTopK) {
+    require(vector.width > 0, "TOP_K needs a width");
+  }
+}
+
+void check_indices(const VectorOperand& use, std::int64_t first_index) {
+  const Operand& operand = *use.operand;
+  require(operand.type == static_cast<std::int64_t>(DataType::kInt32) && operand.scale_type == 0 &&
+              (operand.block_cols == 0 || operand.block_cols >= use.cols),
+          "indices must be int32, in one block and without scales");
+  require(fit(kIndexBits, first_index), "the first index does not fit an int32");
 }
 
 struct OperandAdder {
@@ -142,22 +164,16 @@ void find_footprint(const Matmul& matmul, MatmulPasses passes, Footprint& footpr
 
 void find_footprint(Opcode opcode, const Vector& vector, Footprint& footprint) {
   footprint.clear();
-  require(fit(kDimensionBits, vector.rows, vector.cols, vector.width),
+  require(fit(kDimensionBits, vector.rows, vector.cols, vector.width, vector.tail),
           "a dimension is negative or huge");
   check(vector.band);
   if (vector.rows == 0 || vector.cols == 0) return;
-  if (opcode == Opcode::kRotary) {
-    require(vector.width > 0 && vector.width % 2 == 0 && vector.cols % vector.width == 0,
-            "ROTARY needs an even width that divides its columns");
-  } else if (opcode == Opcode::kArgmax) {
-    require(vector.out.type == static_cast<std::int64_t>(DataType::kInt32) &&
-                fit(kTransferBits - 1, vector.first_index),
-            "ARGMAX needs an int32 output and a first index that fits it");
-  }
+  check_width(opcode, vector);
   const VectorOperands operands = operands_of(opcode, vector);
   for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
     for (const VectorOperand& use : operands) {
       if (direction == Direction::kRead ? use.read : use.written) {
+        if (use.holds_indices) check_indices(use, vector.first_index);
         OperandAdder{footprint, direction}(*use.operand, vector.rows, use.cols);
       }
     }

@@ -119,6 +119,7 @@ struct VectorOf {
   OperandOf<V> out, a, b, c;
   V width{}, accumulate{}, first_index{}, alpha{};
   BandOf<V> band;
+  V beta{}, seed{}, tail{};
 
   template <class Visit>
   void fields(Visit& visit) {
@@ -133,6 +134,9 @@ struct VectorOf {
     visit("first_index", first_index);
     visit("alpha", alpha, FieldKind::kFloat);
     visit.group("band", band);
+    visit("beta", beta, FieldKind::kFloat);
+    visit("seed", seed);
+    visit("tail", tail);
   }
 };
 

@@ -42,6 +42,14 @@ enum class Opcode : std::uint8_t {
   kSoftmaxStep,
   kSoftmaxEnd,
   kArgmax,
+  kLayerNorm,
+  kGelu,
+  kGeluTanh,
+  kSoftCap,
+  kTopK,
+  kLogSumExp,
+  kNucleus,
+  kSample,
 };
 
 // Who executes a command. SYNC may go to any engine.

@@ -15,6 +15,7 @@ struct VectorOperand {
   std::int64_t cols = 0;
   bool read = false;
   bool written = false;
+  bool holds_indices = false;  // plain int32, which never passes through a float
 };
 
 using VectorOperands = std::array<VectorOperand, 4>;  // out, a, b, c
@@ -27,13 +28,22 @@ inline VectorOperands operands_of(Opcode opcode, const Vector& vector) {
   VectorOperand c{&vector.c};
   switch (opcode) {
     case Opcode::kConvert:
+    case Opcode::kSoftCap:
       b.read = false;
       break;
     case Opcode::kSilu:
+    case Opcode::kGelu:
+    case Opcode::kGeluTanh:
       b.read = vector.b.type != 0;
       break;
+    case Opcode::kRmsNorm:
+      if (vector.width != 0) b.cols = vector.width;
+      break;
+    case Opcode::kLayerNorm:
+      c = {&vector.c, vector.cols, vector.c.type != 0};
+      break;
     case Opcode::kRotary:
-      b.cols = vector.width;
+      b.cols = vector.width - vector.tail;
       break;
     case Opcode::kSoftmaxStep:
       b = {&vector.b, kSoftmaxStateCols, continues, true};
@@ -43,8 +53,21 @@ inline VectorOperands operands_of(Opcode opcode, const Vector& vector) {
       b.cols = kSoftmaxStateCols;
       break;
     case Opcode::kArgmax:
-      out = {&vector.out, 1, continues, true};
+    case Opcode::kSample:
+      out = {&vector.out, 1, continues, true, true};
       b = {&vector.b, 1, continues, true};
+      c = {&vector.c, vector.cols, opcode == Opcode::kSample && vector.c.type != 0, false, true};
+      break;
+    case Opcode::kTopK:
+      out = {&vector.out, vector.width, continues, true, true};
+      b = {&vector.b, vector.width, continues, true};
+      break;
+    case Opcode::kLogSumExp:
+      out = {&vector.out, 1, continues, true};
+      b.read = false;
+      break;
+    case Opcode::kNucleus:
+      b = {&vector.b, 1, vector.b.type != 0};
       break;
     default:
       break;

@@ -122,7 +122,17 @@ TEST_CASE("The vector unit charges by lanes, operation and type", "[vector]") {
 
   Vector quantise = tile;
   quantise.out.scale_type = tile.a.type;
-  CHECK(cycles(Opcode::kConvert, quantise) == 8 + 30 * 3);
+  CHECK(cycles(Opcode::kConvert, quantise) == 8 + 30 * 3 + 7);
+  quantise.out.zero_points = 1;
+  CHECK(cycles(Opcode::kConvert, quantise) == 8 + 30 * 4 + 7);
+
+  CHECK(cycles(Opcode::kLayerNorm, tile) == 8 + 30 * 5 + 2 * 7);
+  CHECK(cycles(Opcode::kSample, tile) == 8 + 30 * (9 + 2 * 2) + 7);
+  Vector top = tile;
+  top.width = 8;  // 6 stages sort eight values, and 4 merge two such runs
+  CHECK(cycles(Opcode::kTopK, top) == 8 + 30 * 2 * (6 + 4) + 4 * 7);
+  top.accumulate = 1;
+  CHECK(cycles(Opcode::kTopK, top) == 8 + 30 * 2 * (6 + 4) + 10 * 2 * 4 + 4 * 7);
 }
 
 TEST_CASE("Engines take the same time whether or not data moves", "[engines]") {
