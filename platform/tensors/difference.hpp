@@ -1,0 +1,55 @@
+// How far one tensor is from its reference.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "platform/tensors/tensor.hpp"
+
+namespace vp_npu {
+
+struct Shape {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+};
+
+struct Difference {
+  TensorId id;
+  Shape shape;
+  Shape reference_shape;
+  double error = 0;  // the worst row's; infinite for NaN and for unequal shapes
+  std::string hint;  // empty if the pattern tells nothing
+
+  // The rest needs equal shapes.
+  std::int64_t bad_rows = 0;
+  std::int64_t row = 0;     // the first past the tolerance
+  std::int64_t column = 0;  // the worst in that row
+  float value = 0;
+  float reference_value = 0;
+
+  bool shapes_differ() const {
+    return shape.rows != reference_shape.rows || shape.cols != reference_shape.cols;
+  }
+};
+
+// The relative L2 error of rows of two tensors with equal columns. A row near zero is judged
+// against a hundredth of the reference's median row. NaN, or an infinity on one side, gives
+// infinity.
+class RowErrors {
+ public:
+  RowErrors(const Tensor& ours, const Tensor& reference);
+
+  double between(std::int64_t our_row, std::int64_t reference_row) const;
+
+ private:
+  const Tensor& ours_;
+  const Tensor& reference_;
+  std::vector<double> norms_;
+};
+
+// All but the hint. Tensors within the tolerance have equal shapes and no bad rows.
+Difference measure_difference(const TensorId& id, const Tensor& ours, const Tensor& reference,
+                              double tolerance);
+
+}  // namespace vp_npu

@@ -1,0 +1,37 @@
+// Where and how an array's elements lie in a file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+namespace vp_npu {
+
+enum class ElementKind : std::uint8_t { kUnsigned, kSigned, kFloat };
+
+struct ElementType {
+  ElementKind kind = ElementKind::kFloat;
+  std::int64_t size_bytes = 4;
+  bool big_endian = false;
+};
+
+struct StoredArray {
+  std::filesystem::path path;
+  ElementType type;
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides_bytes;
+  std::int64_t start_bytes = 0;
+  // An element q stands for scale * (q + offset).
+  double scale = 1;
+  double offset = 0;
+
+  bool can_be_negative() const { return type.kind != ElementKind::kUnsigned || offset < 0; }
+};
+
+// Throws InputError unless `path` is an ordinary file.
+std::int64_t file_size_bytes(const std::filesystem::path& path);
+
+// The values, with the last dimension running fastest. Throws InputError.
+std::vector<float> read_values(const StoredArray& array);
+
+}  // namespace vp_npu
