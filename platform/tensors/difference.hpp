@@ -22,15 +22,15 @@ struct Difference {
   std::string hint;  // empty if the pattern tells nothing
 
   // The rest needs equal shapes.
-  std::int64_t bad_rows = 0;
-  std::int64_t row = 0;     // the first past the tolerance
-  std::int64_t column = 0;  // the worst in that row
+  std::vector<std::int64_t> bad_rows;  // past the tolerance, ascending
+  std::int64_t column = 0;             // the worst in the first bad row
   float value = 0;
   float reference_value = 0;
 
   bool shapes_differ() const {
     return shape.rows != reference_shape.rows || shape.cols != reference_shape.cols;
   }
+  bool is_found() const { return shapes_differ() || !bad_rows.empty(); }
 };
 
 // The relative L2 error of rows of two tensors with equal columns. A row near zero is judged
@@ -48,7 +48,7 @@ class RowErrors {
   std::vector<double> norms_;
 };
 
-// All but the hint. Tensors within the tolerance have equal shapes and no bad rows.
+// All but the hint.
 Difference measure_difference(const TensorId& id, const Tensor& ours, const Tensor& reference,
                               double tolerance);
 

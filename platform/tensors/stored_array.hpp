@@ -21,6 +21,7 @@ struct StoredArray {
   std::vector<std::int64_t> shape;
   std::vector<std::int64_t> strides_bytes;
   std::int64_t start_bytes = 0;
+  bool rows_are_first = false;  // known, so that the other dimensions make up the columns
   // An element q stands for scale * (q + offset).
   double scale = 1;
   double offset = 0;
@@ -30,6 +31,10 @@ struct StoredArray {
 
 // Throws InputError unless `path` is an ordinary file.
 std::int64_t file_size_bytes(const std::filesystem::path& path);
+
+// The offset just past the last element. Throws InputError if the file ends before that, or if the
+// array is empty or too large to load.
+std::int64_t checked_end_bytes(const StoredArray& array);
 
 // The values, with the last dimension running fastest. Throws InputError.
 std::vector<float> read_values(const StoredArray& array);
