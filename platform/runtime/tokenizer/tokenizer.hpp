@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/runtime/tokenizer/decode_state.hpp"
+
 namespace vp_npu {
 
 using TokenIds = std::vector<std::uint32_t>;
@@ -55,6 +57,7 @@ class TextStream {
 
  private:
   Tokenizer tokenizer_;
+  tokenizing::DecodeState state_;
 };
 
 }  // namespace vp_npu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "platform/runtime/tokenizer/added_tokens.hpp"
+
+namespace vp_npu::tokenizing {
+
+// The text around a user's first turn, up to where the model answers.
+struct ChatFormat {
+  std::string before;
+  std::string after;
+  std::string end_of_turn;  // a token
+  bool trims = false;       // whether white space around the user's text is dropped
+};
+
+// Recognises the format from the markers in the model's chat template, which is not executed, or
+// without a template from its added tokens. An unknown format is an InputError.
+ChatFormat find_chat_format(const Definition& definition, const AddedTokens& added,
+                            const std::string& family);
+
+}  // namespace vp_npu::tokenizing
