@@ -1,122 +1,61 @@
 #include "compiler/checkpoint/gguf_file.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstring>
+#include <charconv>
 #include <fmt/core.h>
 #include <fstream>
 #include <limits>
 #include <type_traits>
 
+#include "compiler/checkpoint/gguf_cursor.hpp"
+#include "models/arch/config/settings.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
 namespace {
 
+using Type = GgufCursor::Type;
+
 constexpr std::string_view kMagic = "GGUF";
 constexpr std::int64_t kDefaultAlignment = 32;
 constexpr std::uint32_t kMaxDimensions = 4;
 // Far above any real file's; they bound the memory that a damaged one can claim.
-constexpr std::uint64_t kMaxEntries = 1 << 16;
+constexpr std::uint64_t kMaxKeys = 1 << 12;
+constexpr std::uint64_t kMaxTensors = 1 << 16;
 constexpr std::uint64_t kMaxElements = 1 << 22;
-constexpr std::uint64_t kMaxTextBytes = 1 << 26;
 constexpr std::uint64_t kMaxInteger = std::numeric_limits<std::int64_t>::max();
 
-// clang-format off
-enum ValueType : std::uint32_t {
-  kU8, kI8, kU16, kI16, kU32, kI32, kF32, kBool, kText, kArray, kU64, kI64, kF64
-};
-// clang-format on
-constexpr std::array<std::uint64_t, kF64 + 1> kValueBytes{1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
-
-class Cursor {
- public:
-  Cursor(std::string_view bytes, const std::string& source) : rest_(bytes), source_(source) {}
-
-  [[noreturn]] void refuse(const std::string& problem) const {
-    throw InputError({source_}, problem, "the file is truncated or damaged: download it again");
-  }
-
-  std::string_view rest() const { return rest_; }
-
-  std::string_view take(std::uint64_t size) {
-    if (size > rest_.size()) refuse("the GGUF header runs past the end of the file");
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return taken;
-  }
-
-  template <class Number>
-  Number number() {
-    Number value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    return value;
-  }
-
-  template <class Number = std::uint64_t>
-  Number count(std::uint64_t most, const char* what) {
-    const auto value = number<Number>();
-    if (value > most) refuse(fmt::format("the GGUF header claims {} {}", value, what));
-    return value;
-  }
-
-  std::string_view text() { return take(count(kMaxTextBytes, "bytes in a string")); }
-
-  // The bytes of `elements` values.
-  std::string_view values(std::uint32_t type, std::uint64_t elements) {
-    if (type == kArray || type > kF64) {
-      refuse(fmt::format("the GGUF header has a nested array or an unknown type ({})", type));
-    }
-    if (type != kText) return take(elements * kValueBytes[type]);
-    const std::string_view start = rest_;
-    for (std::uint64_t index = 0; index < elements; ++index) text();
-    return start.substr(0, start.size() - rest_.size());
-  }
-
- private:
-  std::string_view rest_;
-  const std::string& source_;
-};
-
-std::int64_t next_integer(Cursor& cursor, std::uint32_t type) {
-  switch (type) {
-    case kU8:
-      return cursor.number<std::uint8_t>();
-    case kI8:
-      return cursor.number<std::int8_t>();
-    case kU16:
-      return cursor.number<std::uint16_t>();
-    case kI16:
-      return cursor.number<std::int16_t>();
-    case kU32:
-      return cursor.number<std::uint32_t>();
-    case kI32:
-      return cursor.number<std::int32_t>();
-    case kU64:
-      return std::min(cursor.number<std::uint64_t>(), kMaxInteger);
-    default:
-      return cursor.number<std::int64_t>();
-  }
+// The shortest decimal that rounds to `value`, so that 1e-5 is not reported as 9.99999974e-6.
+double as_typed(float value) {
+  const std::string digits = fmt::format("{}", value);
+  double typed = value;
+  std::from_chars(digits.data(), digits.data() + digits.size(), typed);
+  return typed;
 }
 
 // None if a value of this type is no `Element`.
 template <class Element>
-std::optional<Element> next_element(Cursor& cursor, std::uint32_t type) {
-  if constexpr (std::is_same_v<Element, std::string>) {
-    if (type == kText) return std::string(cursor.text());
+std::optional<Element> next_element(GgufCursor& cursor, std::uint32_t type) {
+  if constexpr (std::is_same_v<Element, ParameterValue>) {
+    if (type == Type::kText) return std::string(cursor.text());
+    if (type == Type::kBool) return cursor.number<std::uint8_t>() != 0;
+    if (type == Type::kF32) return as_typed(cursor.number<float>());
+    if (type == Type::kF64) return cursor.number<double>();
+    return cursor.integer(type);
+  } else if constexpr (std::is_same_v<Element, std::string>) {
+    if (type == Type::kText) return std::string(cursor.text());
   } else if constexpr (std::is_same_v<Element, bool>) {
-    if (type == kBool) return cursor.number<std::uint8_t>() != 0;
+    if (type == Type::kBool) return cursor.number<std::uint8_t>() != 0;
   } else {
     if constexpr (std::is_same_v<Element, double>) {
-      if (type == kF32) return cursor.number<float>();
-      if (type == kF64) return cursor.number<double>();
+      if (type == Type::kF32) return cursor.number<float>();
+      if (type == Type::kF64) return cursor.number<double>();
     }
-    if (type <= kI32 || type == kU64 || type == kI64) return next_integer(cursor, type);
+    if (type <= Type::kI32 || type == Type::kU64 || type == Type::kI64) return cursor.integer(type);
   }
   return std::nullopt;
 }
 
-void check_signature(Cursor& cursor, const std::string& source) {
+void check_signature(GgufCursor& cursor, const std::string& source) {
   if (cursor.rest().substr(0, kMagic.size()) != kMagic) {
     throw InputError({source}, "this is not a GGUF file", "check that it is the right file");
   }
@@ -131,7 +70,7 @@ void check_signature(Cursor& cursor, const std::string& source) {
 }
 
 // Its offset is still from the start of the data.
-GgufTensor next_tensor(Cursor& cursor) {
+GgufTensor next_tensor(GgufCursor& cursor) {
   GgufTensor tensor{std::string(cursor.text())};
   tensor.shape.resize(cursor.count<std::uint32_t>(kMaxDimensions, "dimensions in a tensor"));
   for (auto extent = tensor.shape.rbegin(); extent != tensor.shape.rend(); ++extent) {
@@ -146,14 +85,14 @@ GgufTensor next_tensor(Cursor& cursor) {
 
 GgufFile::GgufFile(const std::filesystem::path& path)
     : file_(std::make_shared<const MappedFile>(path)) {
-  Cursor cursor(file_->text(), file_->path());
+  GgufCursor cursor(file_->text(), file_->path());
   check_signature(cursor, file_->path());
-  const std::uint64_t tensor_count = cursor.count(kMaxEntries, "tensors");
-  const std::uint64_t key_count = cursor.count(kMaxEntries, "keys");
+  const std::uint64_t tensor_count = cursor.count(kMaxTensors, "tensors");
+  const std::uint64_t key_count = cursor.count(kMaxKeys, "keys");
   for (std::uint64_t index = 0; index < key_count; ++index) {
     const std::string key(cursor.text());
     Value value{cursor.number<std::uint32_t>(), false, 1};
-    if (value.type == kArray) {
+    if (value.type == Type::kArray) {
       value = {cursor.number<std::uint32_t>(), true,
                cursor.count(kMaxElements, "elements in an array")};
     }
@@ -176,7 +115,7 @@ std::vector<Element> GgufFile::elements(const std::string& key, const char* kind
   std::vector<Element> all;
   if (!has(key)) return all;
   const Value& value = values_.at(key);
-  Cursor cursor(value.bytes, file_->path());
+  GgufCursor cursor(value.bytes, file_->path());
   all.reserve(value.count);
   while (all.size() < value.count) {
     std::optional<Element> element = next_element<Element>(cursor, value.type);
@@ -231,20 +170,20 @@ std::vector<std::string> GgufFile::texts(const std::string& key) const {
   return elements<std::string>(key, "strings");
 }
 
+std::vector<ParameterValue> GgufFile::values(const std::string& key) const {
+  return elements<ParameterValue>(key, "values");
+}
+
+std::vector<std::string> GgufFile::keys() const {
+  std::vector<std::string> all;
+  all.reserve(values_.size());
+  for (const auto& [key, value] : values_) all.push_back(key);
+  return all;
+}
+
 Origin GgufFile::origin(const std::string& key) const {
-  Origin origin{file_->path(), key};
-  if (!has(key) || is_array(key)) return origin;
-  const std::uint32_t type = values_.at(key).type;
-  if (type == kText) {
-    origin.value = '"' + printable(texts(key).at(0)) + '"';
-  } else if (type == kBool) {
-    origin.value = booleans(key).at(0) ? "true" : "false";
-  } else if (type == kF32 || type == kF64) {
-    origin.value = fmt::format("{:.7g}", reals(key).at(0));
-  } else {
-    origin.value = std::to_string(integers(key).at(0));
-  }
-  return origin;
+  if (!has(key) || is_array(key)) return {file_->path(), key};
+  return {file_->path(), key, printable(json_text(values(key).at(0)))};
 }
 
 bool is_gguf_file(const std::filesystem::path& path) {

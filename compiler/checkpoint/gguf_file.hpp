@@ -12,6 +12,7 @@
 
 #include "compiler/checkpoint/mapped_file.hpp"
 #include "models/arch/config/input_error.hpp"
+#include "models/arch/config/parameters.hpp"
 
 namespace vp_npu {
 
@@ -28,6 +29,7 @@ class GgufFile {
  public:
   explicit GgufFile(const std::filesystem::path& path);
 
+  std::vector<std::string> keys() const;
   bool has(const std::string& key) const { return values_.count(key) > 0; }
   bool is_array(const std::string& key) const { return has(key) && values_.at(key).is_array; }
 
@@ -42,6 +44,7 @@ class GgufFile {
   std::vector<std::int64_t> integers(const std::string& key) const;
   std::vector<double> reals(const std::string& key) const;
   std::vector<std::string> texts(const std::string& key) const;
+  std::vector<ParameterValue> values(const std::string& key) const;  // of whatever kind
 
   // For messages: this file, the key and, unless it is absent or an array, its value.
   Origin origin(const std::string& key) const;

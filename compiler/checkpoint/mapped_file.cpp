@@ -1,5 +1,6 @@
 #include "compiler/checkpoint/mapped_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "models/arch/config/input_error.hpp"
+#include "models/arch/units.hpp"
 
 namespace vp_npu {
 
@@ -36,8 +38,12 @@ MappedFile::~MappedFile() {
   if (size_ > 0) ::munmap(start_, size_);
 }
 
-void MappedFile::release_pages() const {
-  if (size_ > 0) ::madvise(start_, size_, MADV_DONTNEED);
+void MappedFile::release_pages(std::size_t offset, std::size_t size_bytes) const {
+  // A fault also maps the pages beside it, up to a huge page.
+  constexpr std::size_t kReach = 2 * kMiB;
+  const std::size_t begin = offset / kReach * kReach;
+  const std::size_t end = std::min(size_, offset + size_bytes + kReach);
+  if (begin < end) ::madvise(static_cast<char*>(start_) + begin, end - begin, MADV_DONTNEED);
 }
 
 }  // namespace vp_npu

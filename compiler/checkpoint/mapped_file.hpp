@@ -22,8 +22,8 @@ class MappedFile {
   std::size_t size() const { return size_; }
   std::string_view text() const { return {static_cast<const char*>(start_), size_}; }
 
-  // Takes the file's pages out of this process's resident memory. They stay readable.
-  void release_pages() const;
+  // Takes the pages around these bytes out of the process's resident memory. They stay readable.
+  void release_pages(std::size_t offset, std::size_t size_bytes) const;
 
  private:
   std::string path_;

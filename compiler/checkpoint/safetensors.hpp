@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "compiler/checkpoint/stored_tensor.hpp"
+
+namespace vp_npu {
+
+// The tensors of the folder's model.safetensors, or of the shards that its index names; none if it
+// has neither. Throws InputError.
+std::optional<TensorTable> read_safetensors(const std::filesystem::path& folder);
+
+}  // namespace vp_npu

@@ -1,0 +1,96 @@
+#include "compiler/checkpoint/tensor_names.hpp"
+
+namespace vp_npu {
+namespace {
+
+// The first of `prefixes` under which the table has `name`; failing that, the first.
+std::string prefix_of(const TensorTable& table, const std::vector<std::string>& prefixes,
+                      const std::string& name) {
+  for (const std::string& prefix : prefixes) {
+    if (table.has(prefix + name)) return prefix;
+  }
+  return prefixes.front();
+}
+
+TensorNames gpt2_names(const TensorTable& table) {
+  const std::string body = prefix_of(table, {"transformer.", ""}, "ln_f.weight");
+  TensorNames names{{{"embedding", body + "wte"},
+                     {"position_embedding", body + "wpe"},
+                     {"final_norm", body + "ln_f"},
+                     {"lm_head", "lm_head"}},
+                    {{"attention_norm", "ln_1"},
+                     {"qkv", "attn.c_attn"},
+                     {"o", "attn.c_proj"},
+                     {"ffn_norm", "ln_2"},
+                     {"up", "mlp.c_fc"},
+                     {"down", "mlp.c_proj"}},
+                    body + "h.",
+                    {".attn.bias", ".attn.masked_bias"}};
+  names.transposed = true;
+  return names;
+}
+
+}  // namespace
+
+TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& table) {
+  if (model.is_gpt2()) return gpt2_names(table);
+  const std::string body = prefix_of(
+      table, {"model.", "", "language_model.model.", "model.language_model."}, "norm.weight");
+  const std::string head = prefix_of(table, {"", "language_model."}, "lm_head.weight");
+  TensorNames names{{{"embedding", body + "embed_tokens"},
+                     {"final_norm", body + "norm"},
+                     {"lm_head", head + "lm_head"}},
+                    {{"attention_norm", "input_layernorm"},
+                     {"q", "self_attn.q_proj"},
+                     {"k", "self_attn.k_proj"},
+                     {"v", "self_attn.v_proj"},
+                     {"o", "self_attn.o_proj"},
+                     {"q_norm", "self_attn.q_norm"},
+                     {"k_norm", "self_attn.k_norm"},
+                     {"ffn_norm", "post_attention_layernorm"},
+                     {"gate", "mlp.gate_proj"},
+                     {"up", "mlp.up_proj"},
+                     {"down", "mlp.down_proj"}},
+                    body + "layers.",
+                    {"rotary_emb.inv_freq", "vision_tower.", "multi_modal_projector."}};
+  if (model.text("model.architecture") == "phi3") {
+    names.in_layer["qkv"] = "self_attn.qkv_proj";
+    names.in_layer["gate_up"] = "mlp.gate_up_proj";
+  }
+  if (model.is_gemma()) {
+    names.in_layer["post_attention_norm"] = "post_attention_layernorm";
+    names.in_layer["ffn_norm"] = "pre_feedforward_layernorm";
+    names.in_layer["post_ffn_norm"] = "post_feedforward_layernorm";
+    names.gains_less_one = true;
+  }
+  return names;
+}
+
+TensorNames gguf_tensor_names(const ModelDescription& model, const TensorTable& table) {
+  TensorNames names{{{"embedding", "token_embd"},
+                     {"position_embedding", "position_embd"},
+                     {"final_norm", "output_norm"},
+                     {"lm_head", "output"}},
+                    {{"attention_norm", "attn_norm"},
+                     {"q", "attn_q"},
+                     {"k", "attn_k"},
+                     {"v", "attn_v"},
+                     {"o", "attn_output"},
+                     {"q_norm", "attn_q_norm"},
+                     {"k_norm", "attn_k_norm"},
+                     {"post_attention_norm", "post_attention_norm"},
+                     {"ffn_norm", "ffn_norm"},
+                     {"gate", "ffn_gate"},
+                     {"up", "ffn_up"},
+                     {"down", "ffn_down"},
+                     {"post_ffn_norm", "post_ffw_norm"}},
+                    "blk.",
+                    {"rope_freqs.", "rope_factors_"}};
+  const std::string family = model.text("model.architecture");
+  if (table.has("blk.0.attn_qkv.weight")) names.in_layer["qkv"] = "attn_qkv";
+  if (family == "phi3") names.in_layer["gate_up"] = "ffn_up";
+  names.paired_rotary = family == "llama";
+  return names;
+}
+
+}  // namespace vp_npu
