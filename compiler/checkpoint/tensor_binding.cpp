@@ -11,7 +11,7 @@ namespace vp_npu {
 namespace {
 
 // One of the compiler's matrices.
-struct Projection {
+struct MatrixPart {
   std::string name;
   std::int64_t outputs;
   std::int64_t paired_head_dim = 0;
@@ -85,10 +85,10 @@ class Binder {
   }
 
   // `parts` lie one after the other in the stored matrix.
-  void bind_matrix(const std::string& name, const std::vector<Projection>& parts,
+  void bind_matrix(const std::string& name, const std::vector<MatrixPart>& parts,
                    std::int64_t inputs, bool biased) {
     std::int64_t channels = 0;
-    for (const Projection& part : parts) channels += part.outputs;
+    for (const MatrixPart& part : parts) channels += part.outputs;
     const std::string stem = stem_of(name);
     const TensorData weights =
         use(stem + ".weight",
@@ -106,11 +106,11 @@ class Binder {
   }
 
   // Matrices with one input, which a checkpoint may store as one under `fused_name`.
-  void bind_group(const std::string& fused_name, const std::vector<Projection>& parts,
+  void bind_group(const std::string& fused_name, const std::vector<MatrixPart>& parts,
                   bool biased) {
     if (names_.in_layer.count(fused_name) > 0)
       return bind_matrix(fused_name, parts, hidden_, biased);
-    for (const Projection& part : parts) bind_matrix(part.name, {part}, hidden_, biased);
+    for (const MatrixPart& part : parts) bind_matrix(part.name, {part}, hidden_, biased);
   }
 
   void bind_layer() {
@@ -128,7 +128,7 @@ class Binder {
                output_bias || biases == "qkv");
     bind_matrix("o", {{"o", hidden_}}, queries, output_bias);
     bind_norm("ffn_norm", hidden_);
-    std::vector<Projection> widening{{"up", ffn}};
+    std::vector<MatrixPart> widening{{"up", ffn}};
     if (!model_.is_gpt2()) widening.insert(widening.begin(), {"gate", ffn});
     bind_group("gate_up", widening, ffn_bias);
     bind_matrix("down", {{"down", hidden_}}, ffn, ffn_bias);
