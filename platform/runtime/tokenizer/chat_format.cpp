@@ -140,4 +140,19 @@ ChatFormat find_chat_format(const Definition& definition, const AddedTokens& add
                    "leave out --chat, or use an instruction-tuned model");
 }
 
+std::string_view jinja_trim(std::string_view text) {
+  const auto is_separator = [](char byte) { return byte >= 0x1C && byte <= 0x1F; };
+  while (true) {
+    text = without_leading_space(without_trailing_space(text));
+    if (text.empty()) return text;
+    if (is_separator(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_separator(text.back())) {
+      text.remove_suffix(1);
+    } else {
+      return text;
+    }
+  }
+}
+
 }  // namespace vp_npu::tokenizing

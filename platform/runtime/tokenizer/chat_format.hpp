@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "platform/runtime/tokenizer/added_tokens.hpp"
 
@@ -18,5 +19,8 @@ struct ChatFormat {
 // without a template from its added tokens. An unknown format is an InputError.
 ChatFormat find_chat_format(const Definition& definition, const AddedTokens& added,
                             const std::string& family);
+
+// Jinja's white space is Unicode's and the ASCII separators U+001C to U+001F.
+std::string_view jinja_trim(std::string_view text);
 
 }  // namespace vp_npu::tokenizing

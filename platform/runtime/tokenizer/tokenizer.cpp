@@ -86,9 +86,7 @@ TokenIds Tokenizer::encode(const std::string& text, bool add_special_tokens) con
 TokenIds Tokenizer::encode_chat(const std::string& text, const std::string& family) const {
   check_text(text);
   const auto format = tokenizing::find_chat_format(parts_->definition, parts_->added, family);
-  std::string_view turn = text;
-  if (format.trims)
-    turn = tokenizing::without_leading_space(tokenizing::without_trailing_space(turn));
+  const std::string_view turn = format.trims ? tokenizing::jinja_trim(text) : text;
   // Encoded as one text, because words and merges cross the edges of the turn.
   return parts_->encoder.encode(format.before + std::string(turn) + format.after,
                                 {format.before.size(), format.before.size() + turn.size()});
