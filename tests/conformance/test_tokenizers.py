@@ -66,12 +66,15 @@ PIPELINES = {
 
 
 def check(build, path, oracle):
-    added = [token.content for token in oracle.get_added_tokens_decoder().values()]
-    texts = samples.texts(TEXTS, 1, added)
+    added = oracle.get_added_tokens_decoder()
+    texts = samples.texts(TEXTS, 1, sorted(token.content for token in added.values()))
     for special in [True, False]:
         found = ask(build, path, [{"encode": t, "add_special_tokens": special} for t in texts])
         for text, ids in zip(texts, found, strict=True):
             assert ids == oracle.encode(text, add_special_tokens=special).ids, ascii(text)
+
+    def decode(ids):  # the library would show a special token that the normaliser changes
+        return oracle.decode([i for i in ids if not (i in added and added[i].special)])
 
     sequences = found
     if not oracle.model.byte_fallback and oracle.model.unk_token is None:
@@ -82,8 +85,8 @@ def check(build, path, oracle):
     halves = [{"prompt": ids[: len(ids) // 2], "stream": ids[len(ids) // 2 :]} for ids in sequences]
     streamed = ask(build, path, halves)
     for ids, text, half, parts in zip(sequences, decoded, halves, streamed, strict=True):
-        assert text == oracle.decode(ids), ids
-        prompt = oracle.decode(half["prompt"])
+        assert text == decode(ids), ids
+        prompt = decode(half["prompt"])
         if not prompt.endswith("\ufffd"):
             assert prompt + "".join(parts) == text, ids
 

@@ -22,6 +22,8 @@ class Encoder {
   // The post-processor: adds what the model expects around a text.
   void surround(std::vector<std::uint32_t>& ids) const;
 
+  const Normalizer& normalizer() const { return normalizer_; }
+
  private:
   void read_template(const Field& stage, const Definition& definition, const AddedTokens& added);
   void encode_between_tokens(std::string_view text, Span span, Span plain,

@@ -19,12 +19,17 @@ constexpr std::size_t kMaxTemplateBytes = 1 << 20;
 constexpr char kEndOfLeft = '\xFE';
 constexpr char kEndOfMerge = '\xFF';
 
+bool is_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
 // nlohmann's SAX interface. It builds the document, but leaves model.vocab and model.merges empty.
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path) : source_(path.string()) {
     std::ifstream file(path, std::ios::binary);
-    const int first = std::filesystem::is_regular_file(path) ? file.get() : EOF;
+    const int first = is_file(path) ? file.get() : EOF;
     if (first == '{' && file.peek() != '\0') {
       Json::sax_parse(static_cast<std::istream&>(file.unget()), this);
     } else {  // another encoding, or a failure that read_file can name
@@ -175,7 +180,7 @@ std::string template_in(const Field& field) {
 
 Json read_chat_settings(const std::filesystem::path& folder) {
   Json chat = Json::object();
-  if (const auto path = folder / "tokenizer_config.json"; std::filesystem::exists(path)) {
+  if (const auto path = folder / "tokenizer_config.json"; is_file(path)) {
     const Reader reader(path);
     const Field config(reader.document, path.string());
     chat["template"] = template_in(config["chat_template"]);
@@ -184,7 +189,7 @@ Json read_chat_settings(const std::filesystem::path& folder) {
       chat[name] = token.is_text() ? token.text() : token["content"].text_or("");
     }
   }
-  if (const auto path = folder / "chat_template.jinja"; std::filesystem::exists(path)) {
+  if (const auto path = folder / "chat_template.jinja"; is_file(path)) {
     const std::string text = decode_text(read_file(path, kMaxTemplateBytes), path.string());
     if (valid_length(text) != text.size()) {
       throw InputError({path.string()}, "not valid UTF-8", kDamagedRemedy);

@@ -48,10 +48,12 @@ struct Tokenizer::Parts {
         decoder(definition.root()["decoder"]) {}
 
   std::string decode(std::uint32_t id, tokenizing::DecodeState& state) const {
-    std::string_view spelling = definition.vocabulary.spelling(id);
+    std::string spelling(definition.vocabulary.spelling(id));
     if (const auto found = added.find(id); found != added.end()) {
-      if (found->second.special) return {};
-      spelling = found->second.content;
+      const tokenizing::AddedToken& token = found->second;
+      if (token.special) return {};
+      // Such a token stands for what it matched, which may begin with a prepended space.
+      spelling = token.normalized ? encoder.normalizer().apply(token.content) : token.content;
     }
     return spelling.empty() ? std::string() : decoder.push(spelling, state);
   }

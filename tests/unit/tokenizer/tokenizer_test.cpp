@@ -57,7 +57,7 @@ TEST_CASE("A text stream gives whole characters and continues the prompt", "[tok
   TextStream stream(load_tokenizer(small_byte_level()), {0});
   for (const std::uint32_t id : {9, 10, 99, 11}) CHECK(stream.push(id).empty());
   CHECK(stream.push(12) == kSmile);
-  CHECK((stream.push(9) + stream.push(10)).empty());
+  for (const std::uint32_t id : {9, 10}) CHECK(stream.push(id).empty());
   CHECK(stream.finish() == kReplacement);
 
   const Tokenizer tokenizer = load_tokenizer(small_sentencepiece());
