@@ -14,8 +14,6 @@ from safetensors.torch import load_file
 from transformers import AutoConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
-Floats = NDArray[np.float32]
-
 ARCHITECTURES = {
     "llama": gguf.MODEL_ARCH.LLAMA,
     "mistral": gguf.MODEL_ARCH.LLAMA,
@@ -33,7 +31,8 @@ def write_gguf(folder: Path, path: Path, matrix_type: str = "F16") -> Path:
     """Matrices become `matrix_type` (F32, F16, BF16, Q8_0, Q4_0, ...) and the rest F32.
 
     A matrix whose rows are not whole blocks becomes F16. The tokenizer is included if the folder
-    has a byte-level tokenizer.json.
+    has a byte-level tokenizer.json. Options are written even where llama.cpp does not run them:
+    a window in Mistral or Phi-3, biases in Qwen3, and Gemma's odd attention scales and caps.
     """
     config = AutoConfig.from_pretrained(folder)
     writer = gguf.GGUFWriter(path, gguf.MODEL_ARCH_NAMES[ARCHITECTURES[config.model_type]])
@@ -124,7 +123,7 @@ def add_gemma_scales(writer: gguf.GGUFWriter, config: Any) -> None:
         writer.add_attn_logit_softcapping(config.attn_logit_softcapping or 0)
 
 
-def converted_tensors(config: Any, folder: Path) -> Iterator[tuple[str, Floats]]:
+def converted_tensors(config: Any, folder: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
     names = gguf.get_tensor_name_map(ARCHITECTURES[config.model_type], config.num_hidden_layers)
     for shard in sorted(folder.glob("model*.safetensors")):
         for hf_name, tensor in load_file(shard).items():
@@ -150,7 +149,7 @@ def laid_out(config: Any, name: str, tensor: torch.Tensor) -> torch.Tensor:
 
 
 def stored_type(
-    name: str, values: Floats, matrix_type: gguf.GGMLQuantizationType
+    name: str, values: NDArray[np.float32], matrix_type: gguf.GGMLQuantizationType
 ) -> gguf.GGMLQuantizationType:
     if values.ndim == 1 or name == "position_embd.weight":
         return gguf.GGMLQuantizationType.F32

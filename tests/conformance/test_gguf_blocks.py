@@ -7,10 +7,9 @@ import gguf
 import numpy as np
 import pytest
 from checkpoint_tool import assert_rows_equal, refusal
+from gguf import GGMLQuantizationType as Type
 from gguf_writer import save
 from numpy.typing import NDArray
-
-Type = gguf.GGMLQuantizationType
 
 QUANTISABLE = ["F32", "F16", "BF16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1"]
 SUPPORTED = [*QUANTISABLE, "Q4_K", "Q5_K", "Q6_K"]

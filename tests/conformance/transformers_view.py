@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 from checkpoint_tool import Tensors
 
 FAMILIES = {"mistral": "llama", "gemma3_text": "gemma3"}
@@ -80,7 +79,6 @@ def parts_of(model: Any) -> dict[tuple[str, int], Affine]:
     }
 
 
-@torch.no_grad()
 def tensors_of(model: Any) -> Tensors:
     tensors = {}
     for (name, layer), (weight, bias) in parts_of(model).items():
