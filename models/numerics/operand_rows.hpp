@@ -10,9 +10,23 @@
 
 namespace vp_npu {
 
+// Room for some rows of an operand.
+struct RowBuffer {
+  std::int64_t first_row;
+  std::int64_t rows;
+  std::int64_t cols;
+  float* values;
+  std::int64_t stride;  // in floats
+};
+
 // The stored elements are converted to `unpack_type`, if there is one, before their scales apply.
-void read_row(const std::uint8_t* memory, const Operand& operand, std::int64_t row,
-              std::int64_t cols, float* values, DataType unpack_type = DataType::kNone);
+void read_rows(const std::uint8_t* memory, const Operand& operand, const RowBuffer& to,
+               DataType unpack_type = DataType::kNone);
+
+inline void read_row(const std::uint8_t* memory, const Operand& operand, std::int64_t row,
+                     std::int64_t cols, float* values, DataType unpack_type = DataType::kNone) {
+  read_rows(memory, operand, {row, 1, cols, values, cols}, unpack_type);
+}
 
 // Also chooses and writes the scales and zero points, if the operand has them: each group's largest
 // magnitude, or with zero points its range and 0, spans the integer type. Overwrites `values`.

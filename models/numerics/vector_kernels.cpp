@@ -1,199 +1,207 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <functional>
 #include <limits>
-#include <numeric>
-#include <vector>
+#include <utility>
 
 #include "models/arch/fault.hpp"
 #include "models/arch/isa/band.hpp"
 #include "models/arch/isa/vector_operands.hpp"
-#include "models/numerics/dot_product.hpp"
 #include "models/numerics/kernels.hpp"
 #include "models/numerics/operand_rows.hpp"
+#include "models/numerics/scratch.hpp"
 #include "models/numerics/selection_kernels.hpp"
 
-namespace vp_npu {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/numerics/vector_kernels.cpp"
+#include "models/numerics/simd/rows.hpp"
 
-using Row = std::vector<float>;
+HWY_BEFORE_NAMESPACE();
+namespace vp_npu::HWY_NAMESPACE {
+namespace {
 
 constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
 
-// The places in a row of the softmax state.
-constexpr std::size_t kMaximum = 0;
-constexpr std::size_t kSum = 1;
-
 // Each of these leaves its result in `a`.
 
-template <class Operation>
-void combine(Row& a, const Row& b, Operation operation) {
-  std::transform(a.begin(), a.end(), b.begin(), a.begin(), operation);
-}
-
-void scale(Row& a, float factor) {
-  for (float& value : a) value *= factor;
-}
-
 template <class Function>
-void activate(Row& a, const Row& gate, Function function) {
-  for (float& value : a) value = function(value);
-  if (!gate.empty()) combine(a, gate, std::multiplies<>());
+void activate(Row a, Row gate, Function function) {
+  transform(a, function);
+  multiply(a, gate);
 }
 
-void soft_cap(Row& a, float cap) {
-  if (cap == 0) return;
-  for (float& value : a) value = cap * std::tanh(value / cap);
+void soft_cap(Row a, float cap) {
+  if (cap != 0)
+    transform(a, [cap](Floats x) HWY_ATTR { return splat(cap) * tanh_of(x / splat(cap)); });
 }
 
-void rms_norm(Row& a, const Row& weights, float epsilon) {
-  const auto width = static_cast<std::int64_t>(weights.size());
-  for (float* part = a.data(); part != a.data() + a.size(); part += width) {
-    const float factor = 1 / std::sqrt(dot_product(part, part, width) / width + epsilon);
-    for (std::int64_t i = 0; i < width; ++i) part[i] = part[i] * factor * weights[i];
+// Each part of `a` that is as wide as the weights has its own norm.
+void rms_norm(Row a, Row weights, float epsilon) {
+  for (std::int64_t first = 0; first < a.size; first += weights.size) {
+    const Row part = a.part(first, first + weights.size);
+    scale(part, 1 / std::sqrt(sum_of_squares(part) / part.size + epsilon));
+    multiply(part, weights);
   }
 }
 
-void layer_norm(Row& a, const Row& weights, const Row& biases, float epsilon) {
-  const float mean = std::accumulate(a.begin(), a.end(), 0.0) / a.size();
-  for (float& value : a) value -= mean;
+void layer_norm(Row a, Row weights, Row biases, float epsilon) {
+  const float mean = sum_of(a) / a.size;
+  transform(a, [mean](Floats x) HWY_ATTR { return x - splat(mean); });
   rms_norm(a, weights, epsilon);
-  if (!biases.empty()) combine(a, biases, std::plus<>());
+  add(a, biases);
 }
 
-void rotary(Row& a, const Row& angles, std::size_t width) {
-  const std::size_t half = angles.size() / 2;
-  for (std::size_t head = 0; head < a.size(); head += width) {
-    for (std::size_t i = 0; i < half; ++i) {
-      const float x = a[head + i];
-      const float y = a[head + half + i];
-      a[head + i] = x * angles[i] - y * angles[half + i];
-      a[head + half + i] = y * angles[i] + x * angles[half + i];
+void rotary(Row a, Row angles, std::int64_t width) {
+  const std::int64_t half = angles.size / 2;
+  for (float* head = a.values; head != a.values + a.size; head += width) {
+    for (std::int64_t i = 0; i < half; i += kLanes) {
+      const std::int64_t count = std::min(kLanes, half - i);
+      const Floats x = load_first(head + i, count);
+      const Floats y = load_first(head + half + i, count);
+      const Floats cosine = load_first(angles.values + i, count);
+      const Floats sine = load_first(angles.values + half + i, count);
+      store_first(x * cosine - y * sine, head + i, count);
+      store_first(y * cosine + x * sine, head + half + i, count);
     }
   }
 }
 
-float log_sum_exp(const Row& a, float alpha, float earlier) {
-  float maximum = earlier;
-  for (const float value : a) maximum = std::max(maximum, alpha * value);
-  if (std::isinf(maximum)) return maximum;
-  double sum = std::exp(earlier - maximum);
-  for (const float value : a) sum += std::exp(alpha * value - maximum);
-  return maximum + std::log(sum);
-}
-
-void nucleus(Row& a, const Row& total, float alpha, float limit) {
-  if (limit >= 1) return;
-  const float log_total = total.empty() ? log_sum_exp(a, alpha, kMinusInfinity) : total[0];
-  double mass = 0;
-  auto next = a.begin();
-  do {
-    mass += std::exp(alpha * *next++ - log_total);
-  } while (next != a.end() && mass < limit);
-  std::fill(next, a.end(), kMinusInfinity);
-}
-
-void softmax_step(const Vector& vector, std::int64_t row, Row& a, Row& state, Row& partial) {
-  if (vector.accumulate == 0) state = {kMinusInfinity, 0};
-  const auto [first, end] = visible_columns(vector.band, row, vector.cols);
-  scale(a, float_of_field(vector.alpha));
-  soft_cap(a, float_of_field(vector.beta));
-  float maximum = state[kMaximum];
-  for (std::int64_t i = first; i < end; ++i) maximum = std::max(maximum, a[i]);
-  if (maximum == kMinusInfinity) return std::fill(a.begin(), a.end(), 0);  // nothing seen so far
-
-  std::fill(a.begin(), a.begin() + first, 0);
-  std::fill(a.begin() + end, a.end(), 0);
-  float sum = 0;
-  for (std::int64_t i = first; i < end; ++i) {
-    a[i] = std::exp(a[i] - maximum);
-    sum += a[i];
+void softmax_step(const Vector& vector, std::int64_t row, Row a, Row state, Row partial) {
+  float& maximum = state.values[0];
+  float& sum = state.values[1];
+  if (vector.accumulate == 0) {
+    maximum = kMinusInfinity;
+    sum = 0;
   }
-  const float correction = std::exp(state[kMaximum] - maximum);
-  state = {maximum, state[kSum] * correction + sum};
+  const auto [first, end] = visible_columns(vector.band, row, a.size);
+  const Row seen = a.part(first, end);
+  scale(seen, float_of_field(vector.alpha));
+  soft_cap(seen, float_of_field(vector.beta));
+  const float earlier = std::exchange(maximum, largest_of(seen.values, seen.size, maximum));
+  if (maximum == kMinusInfinity) return fill(a, 0);  // nothing seen so far
+
+  fill(a.part(0, first), 0);
+  fill(a.part(end, a.size), 0);
+  exponentiate(seen, maximum);
+  const float correction = std::exp(earlier - maximum);
+  sum = sum * correction + sum_of(seen);
   scale(partial, correction);
 }
 
-void softmax_end(Row& a, const Row& state) {
-  if (state[kSum] == 0) return std::fill(a.begin(), a.end(), 0);
-  for (float& value : a) value /= state[kSum];
+void softmax_end(Row a, Row state) {
+  const float sum = state.values[1];
+  if (sum == 0) return fill(a, 0);
+  transform(a, [sum](Floats x) HWY_ATTR { return x / splat(sum); });
 }
 
-void compute_row(Opcode opcode, const Vector& vector, std::int64_t row, Row& a, Row& b, Row& c) {
+// Overwrites `a`.
+float log_sum_exp(Row a, float alpha, float earlier) {
+  scale(a, alpha);
+  const float maximum = largest_of(a.values, a.size, earlier);
+  if (std::isinf(maximum)) return maximum;
+  exponentiate(a, maximum);
+  return maximum + std::log(std::exp(earlier - maximum) + sum_of(a));
+}
+
+void nucleus(Row a, Row given_total, float alpha, float limit) {
+  if (limit >= 1) return;
+  float log_total = 0;
+  if (given_total.size != 0) {
+    log_total = given_total.values[0];
+  } else {
+    thread_local Scratch scratch;
+    const Row copy{scratch.floats(a.size), a.size};
+    std::copy_n(a.values, a.size, copy.values);
+    log_total = log_sum_exp(copy, alpha, kMinusInfinity);
+  }
+  double mass = 0;
+  std::int64_t kept = 0;
+  do {
+    mass += std::exp(alpha * a.values[kept++] - log_total);
+  } while (kept < a.size && mass < limit);
+  fill(a.part(kept, a.size), kMinusInfinity);
+}
+
+// An operand that the opcode does not use has an empty row.
+void compute_row(Opcode opcode, const Vector& vector, std::int64_t row,
+                 const std::array<Row, 4>& rows) {
+  const auto [out, a, b, c] = rows;
   const float alpha = float_of_field(vector.alpha);
+  const float beta = float_of_field(vector.beta);
   switch (opcode) {
     case Opcode::kConvert:
-      return scale(a, alpha == 0 ? 1 : alpha);
+      if (alpha != 0) scale(a, alpha);
+      return;
     case Opcode::kAdd:
-      return combine(a, b, std::plus<>());
+      return add(a, b);
     case Opcode::kMul:
-      return combine(a, b, std::multiplies<>());
+      return multiply(a, b);
     case Opcode::kSilu:
-      return activate(a, b, [](float x) { return x / (1 + std::exp(-x)); });
+      return activate(a, b, [](Floats x) HWY_ATTR { return times_sigmoid(x, x); });
     case Opcode::kGelu:
-      return activate(a, b, [](float x) { return x * std::erfc(-x * 0.70710678F) / 2; });
+      return activate(a, b, [](Floats x) HWY_ATTR { return gelu_of(x); });
     case Opcode::kGeluTanh:
-      return activate(a, b, [](float x) {
-        return x * (1 + std::tanh(0.79788456F * (x + 0.044715F * x * x * x))) / 2;
-      });
+      return activate(a, b, [](Floats x) HWY_ATTR { return gelu_tanh_of(x); });
     case Opcode::kSoftCap:
-      return soft_cap(a, float_of_field(vector.beta));
-    case Opcode::kLayerNorm:
-      return layer_norm(a, b, c, alpha);
-    case Opcode::kNucleus:
-      return nucleus(a, b, alpha, float_of_field(vector.beta));
+      return soft_cap(a, beta);
     case Opcode::kRmsNorm:
       return rms_norm(a, b, alpha);
+    case Opcode::kLayerNorm:
+      return layer_norm(a, b, c, alpha);
     case Opcode::kRotary:
       return rotary(a, b, vector.width);
     case Opcode::kSoftmaxStep:
       return softmax_step(vector, row, a, b, c);
     case Opcode::kSoftmaxEnd:
       return softmax_end(a, b);
+    case Opcode::kLogSumExp:
+      *out.values = log_sum_exp(a, alpha, vector.accumulate != 0 ? *out.values : kMinusInfinity);
+      return;
+    case Opcode::kNucleus:
+      return nucleus(a, b, alpha, beta);
     default:
       throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "it is not a vector opcode");
   }
 }
 
-// Apart from the others, because its output is narrower than `a`.
-void log_sum_exp_rows(const Vector& vector, std::uint8_t* memory) {
-  Row a(vector.cols);
+void compute_rows(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
+  const VectorOperands operands = operands_of(opcode, vector);
+  thread_local std::array<Scratch, 4> scratch;
+  std::array<Row, 4> rows{};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const VectorOperand& use = operands[i];
+    if (use.read || use.written) rows[i] = {scratch[i].floats(use.cols), use.cols};
+  }
+  if (opcode != Opcode::kLogSumExp) rows[0] = rows[1];  // `out` shares the row of `a`
   for (std::int64_t row = 0; row < vector.rows; ++row) {
-    read_row(memory, vector.a, row, vector.cols, a.data());
-    float total = kMinusInfinity;
-    if (vector.accumulate != 0) read_row(memory, vector.out, row, 1, &total);
-    total = log_sum_exp(a, float_of_field(vector.alpha), total);
-    write_row(memory, vector.out, row, 1, &total);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const VectorOperand& use = operands[i];
+      if (use.read) read_row(memory, *use.operand, row, use.cols, rows[i].values);
+    }
+    compute_row(opcode, vector, row, rows);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const VectorOperand& use = operands[i];
+      if (use.written) write_row(memory, *use.operand, row, use.cols, rows[i].values);
+    }
   }
 }
 
 }  // namespace
+}  // namespace vp_npu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vp_npu {
+
+HWY_EXPORT(compute_rows);
 
 void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
   if (vector.cols == 0) return;
   if (opcode == Opcode::kArgmax) return compute_argmax(vector, memory);
   if (opcode == Opcode::kSample) return compute_sample(vector, memory);
   if (opcode == Opcode::kTopK) return compute_top_k(vector, memory);
-  if (opcode == Opcode::kLogSumExp) return log_sum_exp_rows(vector, memory);
-  const VectorOperands operands = operands_of(opcode, vector);
-  Row a;
-  Row b;
-  Row c;
-  const std::array<Row*, 4> rows{&a, &a, &b, &c};  // `out` shares the row of `a`
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].read || operands[i].written) rows[i]->resize(operands[i].cols);
-  }
-  for (std::int64_t row = 0; row < vector.rows; ++row) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const VectorOperand& use = operands[i];
-      if (use.read) read_row(memory, *use.operand, row, use.cols, rows[i]->data());
-    }
-    compute_row(opcode, vector, row, a, b, c);
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const VectorOperand& use = operands[i];
-      if (use.written) write_row(memory, *use.operand, row, use.cols, rows[i]->data());
-    }
-  }
+  HWY_DYNAMIC_DISPATCH(compute_rows)(opcode, vector, memory);
 }
 
 }  // namespace vp_npu
+#endif

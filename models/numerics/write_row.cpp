@@ -1,13 +1,17 @@
-#include "models/numerics/operand_rows.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
 #include "models/numerics/number_formats.hpp"
+#include "models/numerics/operand_rows.hpp"
 
-namespace vp_npu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/numerics/write_row.cpp"
+#include "models/numerics/simd/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace vp_npu::HWY_NAMESPACE {
 namespace {
 
 using ScaleAndZero = std::array<float, 2>;  // in their stored order
@@ -42,11 +46,6 @@ void for_each_scale(const Operand& operand, std::int64_t row, std::int64_t cols,
   });
 }
 
-bool holds_every_value(DataType wide, DataType narrow) {
-  return wide == narrow || wide == DataType::kFp32 || narrow == DataType::kInt4 ||
-         (narrow == DataType::kInt8 && wide != DataType::kInt4);
-}
-
 // The nearest scale that `type` stores, unless `steps` of that would fall short of `span`, as they
 // do when a small scale underflows; then a slightly larger one.
 float storable_scale(DataType type, float span, float steps) {
@@ -64,12 +63,8 @@ ScaleAndZero choose_scale(const Operand& operand, const float* values, std::int6
   const auto type = static_cast<DataType>(operand.type);
   const auto scale_type = static_cast<DataType>(operand.scale_type);
   if (!is_integer(type)) return {1, 0};
-  float lowest = 0;
-  float highest = 0;
-  for (std::int64_t i = 0; i < count; ++i) {
-    lowest = std::min(lowest, values[i]);
-    highest = std::max(highest, values[i]);
-  }
+  const float lowest = smallest_of(values, count, 0);
+  const float highest = largest_of(values, count, 0);
   const auto half_range = static_cast<float>(std::int64_t{1} << (bits_of(type) - 1));
   if (operand.zero_points != 0 && lowest < highest) {
     const float scale = storable_scale(scale_type, highest - lowest, 2 * half_range - 1);
@@ -80,37 +75,17 @@ ScaleAndZero choose_scale(const Operand& operand, const float* values, std::int6
   return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), 0};
 }
 
-}  // namespace
-
-void read_row(const std::uint8_t* memory, const Operand& operand, std::int64_t row,
-              std::int64_t cols, float* values, DataType unpack_type) {
-  const auto type = static_cast<DataType>(operand.type);
-  const std::int64_t start = operand.address + row * operand.pitch;
-  for_each_block(operand, cols, [&](std::int64_t offset, std::int64_t first, std::int64_t count) {
-    decode_elements(type, memory + start + offset, count, values + first);
-  });
-  if (unpack_type != DataType::kNone && !holds_every_value(unpack_type, type)) {
-    for (std::int64_t i = 0; i < cols; ++i) values[i] = round_to(unpack_type, values[i]);
-  }
-  const auto apply = [&](std::int64_t address, std::int64_t first, std::int64_t count) {
-    ScaleAndZero stored{};
-    decode_elements(static_cast<DataType>(operand.scale_type), memory + address,
-                    values_per_scale(operand), stored.data());
-    const auto [scale, zero] = stored;
-    for (std::int64_t i = first; i < first + count; ++i) values[i] = (values[i] - zero) * scale;
-  };
-  for_each_scale(operand, row, cols, apply);
-}
-
-void write_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, std::int64_t cols,
-               float* values) {
-  const auto quantise = [&](std::int64_t address, std::int64_t first, std::int64_t count) {
+void encode_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, std::int64_t cols,
+                float* values) {
+  const auto quantise = [&](std::int64_t address, std::int64_t first, std::int64_t count) HWY_ATTR {
     const ScaleAndZero stored = choose_scale(operand, values + first, count);
     encode_elements(static_cast<DataType>(operand.scale_type), stored.data(),
                     values_per_scale(operand), memory + address);
-    const auto [scale, zero] = stored;
+    const float scale = stored[0];
+    const float zero = stored[1];
     if (scale == 0) return;  // the group is all zeros
-    for (std::int64_t i = first; i < first + count; ++i) values[i] = values[i] / scale + zero;
+    const auto to_steps = [&](Floats x) HWY_ATTR { return x / splat(scale) + splat(zero); };
+    map_lanes(count, values + first, to_steps, values + first);
   };
   for_each_scale(operand, row, cols, quantise);
   const std::int64_t start = operand.address + row * operand.pitch;
@@ -120,4 +95,19 @@ void write_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, s
   });
 }
 
+}  // namespace
+}  // namespace vp_npu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vp_npu {
+
+HWY_EXPORT(encode_row);
+
+void write_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, std::int64_t cols,
+               float* values) {
+  HWY_DYNAMIC_DISPATCH(encode_row)(memory, operand, row, cols, values);
+}
+
 }  // namespace vp_npu
+#endif
