@@ -55,12 +55,16 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
 
 void DmaEngine::copy_within_sram(const Region& from, const Region& to) {
   std::uint8_t* data = sram_data();
+  const std::uint8_t* source = data + from.address;
   // Strided sides can overlap so that no order of the runs is safe.
-  const std::vector<std::uint8_t> source(data + from.address,
-                                         data + from.address + from.shape.extent());
+  if (from.address < to.address + to.shape.extent() &&
+      to.address < from.address + from.shape.extent()) {
+    copied_.assign(source, source + from.shape.extent());
+    source = copied_.data();
+  }
   for_each_run(to, [&](Address address, std::int64_t plane, std::int64_t row) {
     std::memcpy(data + address,
-                &source[plane * from.shape.plane_pitch + row * from.shape.row_pitch],
+                source + plane * from.shape.plane_pitch + row * from.shape.row_pitch,
                 to.shape.run_bytes);
   });
 }

@@ -38,6 +38,7 @@ class DmaEngine : public Engine {
   TileExtension* tile_;  // the payload frees it
   bool probed_ = false;
   std::vector<std::uint32_t> indices_;
+  std::vector<std::uint8_t> copied_;  // a COPY's source, if the destination overlaps it
 };
 
 }  // namespace vp_npu

@@ -1,6 +1,7 @@
 #include "models/dram/dram.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace vp_npu {
 namespace {
@@ -94,7 +95,9 @@ tlm::tlm_response_status Dram::transport_plain(const tlm::tlm_generic_payload& p
 }
 
 void Dram::move_tile(Address address, const TileExtension& tile) {
-  const Shape& shape = tile.shape;
+  Shape shape = tile.shape;
+  if (shape.row_pitch == shape.run_bytes && tile.data_row_pitch == shape.run_bytes)
+    shape.run_bytes *= std::exchange(shape.rows, 1);
   for_each_run({address, shape}, [&](Address run, std::int64_t plane, std::int64_t row) {
     if (tile.plane_indices != nullptr) {
       run += (tile.plane_indices[plane] - plane) * shape.plane_pitch;

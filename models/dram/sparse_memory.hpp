@@ -17,7 +17,8 @@ class SparseMemory {
 
  private:
   static constexpr std::int64_t kPageBytes = 64 * kKiB;
-  using Page = std::array<std::uint8_t, kPageBytes>;
+  // Copies are quicker between addresses that lie alike in the host's cache lines.
+  struct alignas(64) Page : std::array<std::uint8_t, kPageBytes> {};
 
   template <class Visit>
   static void for_each_page(Address address, std::int64_t bytes, Visit&& visit);

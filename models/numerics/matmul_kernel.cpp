@@ -33,10 +33,10 @@ RowBuffer padded_rows(Scratch& scratch, std::int64_t first, std::int64_t rows, s
   return {first, rows, cols, values, stride};
 }
 
-template <int kRows, class Format, bool kScaled>
+template <int kRows, class Format, Scales kScales>
 void multiply_block(bool transposed, const Block& block, const StoredMatrix& b) {
-  if (transposed) return multiply_transposed<kRows, Format, kScaled>(block, b);
-  multiply_upright<kRows, Format, kScaled>(block, b);
+  if (transposed) return multiply_transposed<kRows, Format, kScales>(block, b);
+  multiply_upright<kRows, Format, kScales>(block, b);
 }
 
 // One row of `a` uses each weight once, so the weights go straight from their stored form into
@@ -62,10 +62,14 @@ bool multiply_stored(const Matmul& matmul, const std::uint8_t* memory, const Blo
   with_format(type, [&](auto format) HWY_ATTR {
     using Format = decltype(format);
     if (b.scale_type == DataType::kNone) {
-      multiply_block<1, Format, false>(transposed, block, b);
+      multiply_block<1, Format, Scales::kNone>(transposed, block, b);
       done = true;
     } else if constexpr (sizeof(typename Format::Stored) == 1) {
-      multiply_block<1, Format, true>(transposed, block, b);
+      if (b.scale_type == DataType::kFp16 && !b.has_zero_points) {
+        multiply_block<1, Format, Scales::kFp16WithoutZeroPoints>(transposed, block, b);
+      } else {
+        multiply_block<1, Format, Scales::kAny>(transposed, block, b);
+      }
       done = true;
     }
   });
@@ -75,7 +79,7 @@ bool multiply_stored(const Matmul& matmul, const std::uint8_t* memory, const Blo
 template <int kRows>
 void multiply_rows(bool transposed, Block block, std::int64_t rows, const StoredMatrix& b) {
   for (; rows >= kRows; rows -= kRows) {
-    multiply_block<kRows, Fp32, false>(transposed, block, b);
+    multiply_block<kRows, Fp32, Scales::kNone>(transposed, block, b);
     block.a += kRows * block.a_stride;
     block.sums += kRows * block.sums_stride;
   }

@@ -36,23 +36,29 @@ struct StoredMatrix {
   bool has_zero_points;
 };
 
+// The scales that a loop is compiled for. Weights mostly have the second kind.
+enum class Scales : std::uint8_t { kNone, kFp16WithoutZeroPoints, kAny };
+
 // One span of one row of `b`.
-template <class Format, bool kScaled>
+template <class Format, Scales kScales>
 class Weights {
  public:
   HWY_INLINE Weights(const StoredMatrix& b, const Span& span, std::int64_t row)
-      : bytes_(b.memory + span.address + row * b.pitch) {
-    if constexpr (kScaled) {
-      const std::uint8_t* scale = b.memory + span.scale_address + row * b.scale_pitch;
-      scaling_ = load_scaling(b.scale_type, scale, b.has_zero_points);
-    }
-  }
+      : bytes_(b.memory + row * b.pitch + span.address), scaling_(scaling_of(b, span, row)) {}
 
   HWY_INLINE Floats at(std::int64_t col) const { return scaling_(load_lanes<Format>(bytes_, col)); }
 
  private:
+  // The compiler drops a factor of 1 and a zero point of 0.
+  static HWY_INLINE Scaling scaling_of(const StoredMatrix& b, const Span& span, std::int64_t row) {
+    if (kScales == Scales::kNone) return {splat(1), splat(0)};
+    const std::uint8_t* scale = b.memory + row * b.scale_pitch + span.scale_address;
+    if (kScales == Scales::kAny) return load_scaling(b.scale_type, scale, b.has_zero_points);
+    return load_scaling<Fp16>(scale, false);
+  }
+
   const std::uint8_t* bytes_;
-  std::conditional_t<kScaled, Scaling, Unscaled> scaling_;
+  Scaling scaling_;
 };
 
 using Dots = std::array<Floats, kDotsAtOnce>;
@@ -90,9 +96,9 @@ HWY_INLINE void add_dots(const Dots& dots, float* sums) {
 #endif
 
 // sums[kRows, b.rows] += a * transpose(b)
-template <int kRows, class Format, bool kScaled>
+template <int kRows, class Format, Scales kScales>
 HWY_NOINLINE void multiply_transposed(const Block block, const StoredMatrix b) {
-  using Row = Weights<Format, kScaled>;
+  using Row = Weights<Format, kScales>;
   const std::int64_t last = b.rows - 1;
   for (std::int64_t first = 0; first <= last; first += kDotsAtOnce) {
     std::array<Dots, kRows> dots;
@@ -122,7 +128,7 @@ HWY_NOINLINE void multiply_transposed(const Block block, const StoredMatrix b) {
 }
 
 // Takes a span's columns from `col` on, kVectors at a time, and the rest in narrower strips.
-template <int kRows, int kVectors, class Format, bool kScaled>
+template <int kRows, int kVectors, class Format, Scales kScales>
 HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const Span span,
                                 std::int64_t col) {
   for (; col + kVectors * kLanes <= span.count; col += kVectors * kLanes) {
@@ -132,7 +138,7 @@ HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const
     for (int i = 0; i < kRows * kVectors; ++i)
       sums[i] = load(corner + i / kVectors * block.sums_stride + i % kVectors * kLanes);
     for (std::int64_t k = 0; k < b.rows; ++k) {
-      const Weights<Format, kScaled> weights(b, span, k);
+      const Weights<Format, kScales> weights(b, span, k);
       HWY_UNROLL(4)
       for (int i = 0; i < kVectors; ++i) {
         const Floats weight = weights.at(col + i * kLanes);
@@ -148,14 +154,14 @@ HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const
       store(sums[i], corner + i / kVectors * block.sums_stride + i % kVectors * kLanes);
   }
   if constexpr (kVectors > 1)
-    multiply_strips<kRows, kVectors / 2, Format, kScaled>(block, b, span, col);
+    multiply_strips<kRows, kVectors / 2, Format, kScales>(block, b, span, col);
 }
 
 // sums[kRows, the spans' columns] += a * b
-template <int kRows, class Format, bool kScaled>
+template <int kRows, class Format, Scales kScales>
 HWY_NOINLINE void multiply_upright(const Block block, const StoredMatrix b) {
   for (const Span* span = b.first_span; span != b.spans_end; ++span)
-    multiply_strips<kRows, 4, Format, kScaled>(block, b, *span, 0);
+    multiply_strips<kRows, 4, Format, kScales>(block, b, *span, 0);
 }
 
 }  // namespace vp_npu::HWY_NAMESPACE
