@@ -101,7 +101,7 @@ HWY_NOINLINE void multiply_transposed(const Block block, const StoredMatrix b) {
   using Row = Weights<Format, kScales>;
   const std::int64_t last = b.rows - 1;
   for (std::int64_t first = 0; first <= last; first += kDotsAtOnce) {
-    std::array<Dots, kRows> dots;
+    std::array<Dots, kRows> dots{};
     for (Dots& row : dots) row = {splat(0), splat(0), splat(0), splat(0)};
     for (const Span* span = b.first_span; span != b.spans_end; ++span) {
       // Beyond its end `b` repeats its last row, into the padding of the sums.
@@ -132,7 +132,7 @@ template <int kRows, int kVectors, class Format, Scales kScales>
 HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const Span span,
                                 std::int64_t col) {
   for (; col + kVectors * kLanes <= span.count; col += kVectors * kLanes) {
-    std::array<Floats, std::size_t{kRows} * kVectors> sums;
+    std::array<Floats, std::size_t{kRows} * kVectors> sums{};
     float* corner = block.sums + span.first + col;
     HWY_UNROLL(16)
     for (int i = 0; i < kRows * kVectors; ++i)
