@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compiler/emit/taps.hpp"
 #include "compiler/graph/transformer.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
@@ -12,12 +13,14 @@ namespace {
 
 // Longer passes reuse weights no better, and their activations take more DRAM.
 constexpr std::int64_t kLongestChosenChunk = 4096;
+constexpr std::int64_t kLongestChunkOfLogits = 256;
 
 std::vector<Phase> phases_of(const Workload& workload) {
   const std::int64_t prompt = workload.prompt_tokens;
+  const std::int64_t longest = workload.all_logits ? kLongestChunkOfLogits : kLongestChosenChunk;
   const std::int64_t chunk = workload.chunk_tokens != 0
                                  ? workload.chunk_tokens
-                                 : ceil_div(prompt, ceil_div(prompt, kLongestChosenChunk));
+                                 : ceil_div(prompt, ceil_div(prompt, longest));
   std::vector<Phase> phases{{PhaseKind::kPrefill, workload.prefill_policy, 0, prompt, chunk}};
   if (workload.max_new_tokens > 0)
     phases.push_back(
@@ -40,7 +43,9 @@ Compilation compile(const Workload& workload, const Hardware& hardware, const Co
     result.context.phases.push_back(
         {phase.name(), encode(stream), phase.pass_tokens,
          std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0)});
+    result.context.phases.back().taps = list_taps(result.graph, plan);
   }
+  result.context.cache = result.graph.cache;
   plan_dram(target, result.plans, workload.max_seq_len, result.context);
   check_context_fits(result.context, workload, hardware);
   return result;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/workload/workload.hpp"
+#include "compiler/graph/graph.hpp"
 #include "models/arch/isa/encoding.hpp"
 
 namespace vp_npu {
@@ -37,12 +37,27 @@ struct DramPlan {
   std::int64_t bytes() const { return regions.back().offset + regions.back().bytes; }
 };
 
+// Where a tensor of --dump lies once an operator has run.
+struct Tap {
+  enum class Place : std::uint8_t { kSram, kActivations, kKeys, kValues, kMask };
+
+  std::string name;
+  std::int64_t operator_id = 0;
+  Stage stage = Stage::kLayer;
+  Place place = Place::kSram;
+  std::int64_t offset = 0;
+  std::int64_t pitch = 0;  // from token to token; for the mask, in rows of a tile
+  std::int64_t cols = 0;
+  RowFormat format;
+};
+
 struct CompiledPhase {
   std::string name;  // of its entry point too
   Bytes stream;
   std::int64_t pass_tokens = 0;
   std::optional<double> estimate_ms;  // none if the run is not the one that it was compiled for
   std::int64_t stream_offset = 0;
+  std::vector<Tap> taps;
 
   std::int64_t tokens(const Workload& workload) const {
     return name == "decode" ? workload.max_new_tokens : workload.prompt_tokens;
@@ -52,7 +67,9 @@ struct CompiledPhase {
 
 struct Context {
   DramPlan dram;  // the logits, in fp32, start the activations
+  CacheShape cache;
   std::vector<CompiledPhase> phases;
+  std::vector<std::uint32_t> stop_tokens;  // the checkpoint's
 };
 
 }  // namespace vp_npu

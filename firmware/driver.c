@@ -59,6 +59,14 @@ enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stre
   return VP_NPU_NO_SUCH_ENTRY;
 }
 
+static uint32_t bits_of(float value) {
+  const union {
+    float value;
+    uint32_t bits;
+  } both = {value};
+  return both.bits;
+}
+
 void vp_npu_encode_request(const struct vp_npu_request* request, uint8_t* block) {
   for (size_t i = 0; i < VP_NPU_PARAM_BYTES; ++i) block[i] = 0;
   vp_npu_write64(block + VP_NPU_PARAM_WEIGHTS, request->weights);
@@ -66,6 +74,14 @@ void vp_npu_encode_request(const struct vp_npu_request* request, uint8_t* block)
   vp_npu_write32(block + VP_NPU_PARAM_FIRST_LAYER, request->first_layer);
   vp_npu_write32(block + VP_NPU_PARAM_LAYERS, request->layers);
   vp_npu_write32(block + VP_NPU_PARAM_STEPS, request->steps);
+  vp_npu_write32(block + VP_NPU_PARAM_INVERSE_TEMPERATURE, bits_of(request->inverse_temperature));
+  vp_npu_write32(block + VP_NPU_PARAM_TOP_P, bits_of(request->top_p));
+  vp_npu_write32(block + VP_NPU_PARAM_SEED, request->seed);
+  size_t stops = 0;
+  for (; stops < request->stop_count && stops < VP_NPU_MAX_STOP_TOKENS; ++stops) {
+    vp_npu_write32(block + VP_NPU_PARAM_STOP_TOKENS + 4 * stops, request->stop_tokens[stops]);
+  }
+  vp_npu_write32(block + VP_NPU_PARAM_STOP_COUNT, (uint32_t)stops);
   uint8_t* sequence = block + VP_NPU_PARAM_SEQUENCE;
   vp_npu_write64(sequence + VP_NPU_SEQUENCE_KV_CACHE, request->kv_cache);
   vp_npu_write64(sequence + VP_NPU_SEQUENCE_PROMPT, request->prompt);

@@ -38,6 +38,10 @@ struct vp_npu_request {
   uint32_t first_layer, layers;
   uint32_t position; /* tokens already in the cache */
   uint32_t prompt_tokens, steps;
+  float inverse_temperature, top_p; /* these and the seed, for streams that sample */
+  uint32_t seed;
+  uint32_t stop_count; /* at most VP_NPU_MAX_STOP_TOKENS */
+  const uint32_t* stop_tokens;
 };
 
 enum vp_npu_status {

@@ -9,8 +9,14 @@ enum {
   VP_NPU_PARAM_ACTIVATIONS = 8,
   VP_NPU_PARAM_FIRST_LAYER = 16,
   VP_NPU_PARAM_LAYERS = 20,
-  VP_NPU_PARAM_STEPS = 24,     /* decode steps of this launch */
-  VP_NPU_PARAM_SEQUENCE = 128, /* the bytes before it are reserved, and zero */
+  VP_NPU_PARAM_STEPS = 24,               /* decode steps of this launch, at most */
+  VP_NPU_PARAM_INVERSE_TEMPERATURE = 28, /* this and the next are fp32 */
+  VP_NPU_PARAM_TOP_P = 32,
+  VP_NPU_PARAM_SEED = 36,
+  VP_NPU_PARAM_STOP_COUNT = 40,
+  VP_NPU_PARAM_STOP_TOKENS = 44, /* decode ends after the step that writes one of these */
+  VP_NPU_MAX_STOP_TOKENS = 8,
+  VP_NPU_PARAM_SEQUENCE = 128, /* the other bytes before it are reserved, and zero */
 
   /* From the start of a sequence's record */
   VP_NPU_SEQUENCE_KV_CACHE = 0,
@@ -18,6 +24,7 @@ enum {
   VP_NPU_SEQUENCE_LENGTH = 16,     /* tokens to prefill */
   VP_NPU_SEQUENCE_POSITION = 20,   /* tokens in the cache; the device advances it */
   VP_NPU_SEQUENCE_NEXT_TOKEN = 24, /* chosen by the device, and not yet in the cache */
+  VP_NPU_SEQUENCE_DONE = 28,       /* the device sets it at a stop token */
   VP_NPU_SEQUENCE_BYTES = 64,
 
   VP_NPU_PARAM_BYTES = VP_NPU_PARAM_SEQUENCE + VP_NPU_SEQUENCE_BYTES

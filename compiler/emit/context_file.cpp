@@ -27,6 +27,41 @@ std::uint32_t checksum_of(Json file) {
   return crc.checksum();
 }
 
+Json describe(const RowFormat& format) {
+  return {{"type", format.type},
+          {"block_cols", format.block_cols},
+          {"zero_points", format.zero_points}};
+}
+
+RowFormat read_format(const Json& format) {
+  return {format.at("type"), format.at("block_cols"), format.at("zero_points")};
+}
+
+Json describe(const std::vector<Tap>& taps) {
+  Json list = Json::array();
+  for (const Tap& tap : taps) {
+    list.push_back({{"name", tap.name},
+                    {"operator", tap.operator_id},
+                    {"stage", tap.stage},
+                    {"place", tap.place},
+                    {"offset", tap.offset},
+                    {"pitch", tap.pitch},
+                    {"cols", tap.cols},
+                    {"format", describe(tap.format)}});
+  }
+  return list;
+}
+
+std::vector<Tap> read_taps(const Json& list) {
+  std::vector<Tap> taps;
+  for (const Json& tap : list) {
+    taps.push_back({tap.at("name"), tap.at("operator"), tap.at("stage"), tap.at("place"),
+                    tap.at("offset"), tap.at("pitch"), tap.at("cols"),
+                    read_format(tap.at("format"))});
+  }
+  return taps;
+}
+
 Bytes read_stream(const std::filesystem::path& path, const CompiledPhase& phase,
                   const DramRegion& room) {
   const std::string text = read_file(path, VP_NPU_STREAM_MAX_BYTES);
@@ -49,9 +84,17 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
   for (const CompiledPhase& phase : stored.context.phases) {
     file["phases"][phase.name] = {{"stream_offset", phase.stream_offset},
                                   {"pass_tokens", phase.pass_tokens},
-                                  {"estimate_ms", *phase.estimate_ms}};
+                                  {"estimate_ms", *phase.estimate_ms},
+                                  {"taps", describe(phase.taps)}};
   }
+  const CacheShape& cache = stored.context.cache;
+  file["cache"] = {{"heads", cache.heads},
+                   {"positions", cache.positions},
+                   {"head_dim", cache.head_dim},
+                   {"format", describe(cache.format)}};
+  file["stop_tokens"] = stored.context.stop_tokens;
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
+  file["has_tokenizer"] = stored.has_tokenizer;
   file["workload"] = Json::parse(stored.resolved_workload);
   file["hardware"] = Json::parse(stored.resolved_hardware);
   file["checksum"] = checksum_of(file);
@@ -83,8 +126,14 @@ StoredContext read_context(const std::filesystem::path& folder) {
                                        {},
                                        phase.at("pass_tokens"),
                                        phase.at("estimate_ms").get<double>(),
-                                       phase.at("stream_offset")});
+                                       phase.at("stream_offset"),
+                                       read_taps(phase.at("taps"))});
     }
+    const Json& cache = file.at("cache");
+    stored.context.cache = {cache.at("heads"), cache.at("positions"), cache.at("head_dim"),
+                            read_format(cache.at("format"))};
+    file.at("stop_tokens").get_to(stored.context.stop_tokens);
+    stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))
       stored.weights_checksum = file["weights_checksum"].get<std::uint32_t>();
   } catch (const Json::exception&) {

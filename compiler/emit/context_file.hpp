@@ -14,12 +14,14 @@ namespace vp_npu {
 
 constexpr const char* kContextFile = "context.json";
 constexpr const char* kWeightsFile = "weights.bin";
+constexpr const char* kTokenizerFile = "tokenizer.json";
 
 struct StoredContext {
   std::string resolved_workload;
   std::string resolved_hardware;
   Context context;
   std::optional<std::uint32_t> weights_checksum;  // none without a weights file
+  bool has_tokenizer = false;
 };
 
 void write_context_file(const StoredContext& stored, std::ostream& out);

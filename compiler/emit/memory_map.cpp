@@ -36,6 +36,13 @@ Json quantisation(const WeightFormat& format) {
   return {{"scale_type", name_of(kScaleType)}, {"group_size", format.group}};
 }
 
+Json quantisation(const RowFormat& format) {
+  if (format.block_cols == 0) return nullptr;
+  return {{"scale_type", name_of(format.scale_type())},
+          {"group_size", format.block_cols},
+          {"zero_points", format.zero_points}};
+}
+
 Json weights(const Compilation& compilation) {
   Json list = Json::array();
   for (std::size_t index = 0; index < compilation.graph.constants.size(); ++index) {
@@ -66,7 +73,8 @@ Json kv_cache(const Compilation& compilation) {
   const CacheShape& shape = compilation.graph.cache;
   const CacheLayout layout(shape);
   Json cache{{"layout", "static"},
-             {"type", name_of(shape.type)},
+             {"type", name_of(shape.format.type)},
+             {"quantisation", quantisation(shape.format)},
              {"shape", {shape.heads, shape.positions, shape.head_dim}},
              {"layer_stride", layout.layer_stride},
              {"head_stride", layout.head_stride},
@@ -93,7 +101,8 @@ Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
     sram["activations"].push_back(
         {{"name", activation.name},
          {"shape", {placement.rows, activation.cols}},
-         {"type", name_of(activation.type)},
+         {"type", name_of(activation.format.type)},
+         {"quantisation", quantisation(activation.format)},
          {"memory", in_sram ? "sram" : "dram"},
          {"offset", placement.offset +
                         (in_sram ? 0 : compilation.context.dram[RegionId::kActivations].offset)}});
@@ -118,9 +127,13 @@ Json io_tensors(const Compilation& compilation) {
   };
   const Activation& logits = compilation.graph.activations[compilation.graph.logits];
   const DramRegion& prompt = dram[RegionId::kPrompt];
+  Json scores = tensor("logits", "output", dram[RegionId::kActivations].offset, logits.cols,
+                       logits.format.type);
+  if (logits.stage == Stage::kOutput)
+    scores["shape"] = {compilation.context.phases.front().pass_tokens, logits.cols};
   return {tensor("prompt", "input", prompt.offset, prompt.bytes / bytes_of(DataType::kInt32),
                  DataType::kInt32),
-          tensor("logits", "output", dram[RegionId::kActivations].offset, logits.cols, logits.type),
+          scores,
           tensor("next_token", "output",
                  dram[RegionId::kParameters].offset + VP_NPU_PARAM_SEQUENCE +
                      VP_NPU_SEQUENCE_NEXT_TOKEN,

@@ -55,7 +55,7 @@ struct TileDescriber {
 };
 
 void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::ostream& out) {
-  constexpr std::array kStages{"input", "layer", "head"};
+  constexpr std::array kStages{"input", "layer", "output", "head"};
   ArrayWriter schedule(out, plan.phase.name() + "_schedule");
   for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
     const Operator& op = compilation.graph.operators[index];

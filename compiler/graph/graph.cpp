@@ -7,7 +7,7 @@ struct ViewLister {
   using Views = std::vector<View>;
   Views operator()(const Embedding& op) const { return {op.out}; }
   Views operator()(const Projection& op) const { return {op.out, op.in}; }
-  Views operator()(const Rowwise& op) const { return {op.out, op.a, op.b}; }
+  Views operator()(const Rowwise& op) const { return {op.out, op.a, op.b, op.c}; }
   Views operator()(const Attention& op) const { return {op.out, op.queries, op.keys, op.values}; }
   Views operator()(const Sampling& op) const { return {op.logits}; }
 };

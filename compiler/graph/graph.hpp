@@ -7,26 +7,28 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/graph/row_format.hpp"
+#include "compiler/weights/weight_source.hpp"
 #include "compiler/workload/workload.hpp"
 #include "models/arch/isa/opcodes.hpp"
 
 namespace vp_npu {
 
-// Input and layer operators see all tokens of a pass. The head sees the last one alone.
-enum class Stage : std::uint8_t { kInput, kLayer, kHead };
+// The first three see all tokens of a pass. The head sees the last one of the last pass alone.
+enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead };
 
 // A matrix with a row for each token of its stage.
 struct Activation {
   std::string name;
   Stage stage;
   std::int64_t cols;
-  DataType type;
+  RowFormat format;
 };
 
-// Rows that a checkpoint holds under one name.
+// Rows or columns that a checkpoint holds under one name.
 struct ConstantPart {
   std::string name;
-  std::int64_t rows;
+  std::int64_t size;
 };
 
 // A matrix that is known before the run. A row of weights is one output channel.
@@ -35,10 +37,13 @@ struct Constant {
   std::int64_t rows;
   std::int64_t cols;
   WeightFormat format;
-  bool per_layer = false;
-  bool in_panels = false;  // stored for the MAC array, not row by row
   std::vector<ConstantPart> parts;
-  std::function<void(std::int64_t row, float* values)> formula;  // instead of parts
+  bool parts_are_columns = false;
+  std::function<void(const WeightSource&, std::int64_t row, float* values)> formula;  // or parts
+  bool per_layer = false;
+  bool in_panels = false;               // stored for the MAC array, not row by row
+  std::int64_t input_block_cols = 0;    // of what it multiplies; a panel splits no such block
+  std::int64_t windowed_first_row = 0;  // by position: where windowed layers find position 0
 };
 
 // One layer's keys, and likewise its values.
@@ -46,7 +51,7 @@ struct CacheShape {
   std::int64_t heads = 0;
   std::int64_t positions = 0;
   std::int64_t head_dim = 0;
-  DataType type = DataType::kNone;
+  RowFormat format;
 };
 
 // Columns of a matrix, with a row for each token.
@@ -65,20 +70,22 @@ struct View {
   std::size_t index = 0;  // of the activation or constant
   std::int64_t first_col = 0;
   std::int64_t cols = 0;
-  DataType type = DataType::kNone;
+  RowFormat format;
 
   bool exists() const { return kind != Kind::kNone; }
   bool is_activation() const { return kind == Kind::kActivation || kind == Kind::kLastToken; }
   bool is_cache() const { return kind == Kind::kKeys || kind == Kind::kValues; }
   View columns(std::int64_t first, std::int64_t count) const {
-    return {kind, index, first_col + first, count, type};
+    return {kind, index, first_col + first, count, format};
   }
+  std::int64_t bytes(std::int64_t count) const { return format.bytes(count); }
 };
 
 // Looks each token up in a constant.
 struct Embedding {
   View out;
   std::size_t table;
+  float scale;
 };
 
 // out = in * transpose(weights)
@@ -87,12 +94,14 @@ struct Projection {
   std::size_t weights;
 };
 
-// One vector opcode on every row. Tiles hold whole units of columns; a `b` of one unit serves all.
+// One vector opcode on every row. Tiles hold whole units of columns; a `b` or `c` that is no wider
+// than a unit serves all.
 struct Rowwise {
   Opcode opcode;
-  View out, a, b;
+  View out, a, b, c;
   std::int64_t unit_cols = 1;
   float alpha = 0;
+  float beta = 0;
 };
 
 // Causal attention over the cache, which already holds this pass's tokens.
@@ -100,11 +109,13 @@ struct Attention {
   View out, queries, keys, values;
   std::int64_t heads_per_kv_head;
   float scale;
+  float softcap;
 };
 
 // Chooses the next token.
 struct Sampling {
   View logits;
+  SamplingRule rule;
 };
 
 struct Operator {
@@ -113,13 +124,22 @@ struct Operator {
   std::variant<Embedding, Projection, Rowwise, Attention, Sampling> work;
 };
 
+// A tensor that --dump can write once operator `after` has run.
+struct Exposed {
+  std::string name;
+  std::size_t after;
+  View view;  // none for attention's mask
+};
+
 struct Graph {
   std::int64_t layers = 0;
+  Windows windows;
   CacheShape cache;
   std::vector<Activation> activations;
   std::vector<Constant> constants;
   std::vector<Operator> operators;  // in the order of execution
   std::size_t logits = 0;           // the activation that the host may read
+  std::vector<Exposed> exposed;
 };
 
 // Everything that the operator reads or writes, weights aside.

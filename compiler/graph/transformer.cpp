@@ -1,108 +1,205 @@
 #include "compiler/graph/transformer.hpp"
 
-#include <cmath>
+#include <algorithm>
+#include <array>
 #include <utility>
+
+#include "compiler/graph/graph_builder.hpp"
+#include "compiler/graph/rotary_table.hpp"
 
 namespace vp_npu {
 namespace {
 
 using Kind = View::Kind;
+using Parts = std::vector<ConstantPart>;
 
-// A row holds the cosines of a position's angles, then their sines.
-Constant rotary_table(const ModelShape& model, std::int64_t positions) {
-  Constant table{"rotary_table", positions, model.head_dim, {DataType::kFp32, DataType::kFp32}};
-  table.formula = [pairs = model.head_dim / 2, theta = model.rope_theta](std::int64_t position,
-                                                                         float* values) {
-    for (std::int64_t pair = 0; pair < pairs; ++pair) {
-      const double angle = position * std::pow(theta, -static_cast<double>(pair) / pairs);
-      values[pair] = static_cast<float>(std::cos(angle));
-      values[pairs + pair] = static_cast<float>(std::sin(angle));
-    }
-  };
-  return table;
+// By Nonlinearity.
+constexpr std::array kNonlinearities{Opcode::kSilu, Opcode::kGeluTanh, Opcode::kGeluTanh,
+                                     Opcode::kGelu};
+
+View last_token(View view) {
+  view.kind = Kind::kLastToken;
+  return view;
 }
 
-class TransformerBuilder {
+// Tiles then hold whole blocks of the result.
+std::int64_t unit_for(const View& out) {
+  return std::max<std::int64_t>(1, out.format.block_cols);
+}
+
+class TransformerBuilder : GraphBuilder {
  public:
   explicit TransformerBuilder(const Workload& workload)
-      : model_(workload.model), precisions_(workload.precisions) {
-    graph_.layers = model_.layers;
-    graph_.cache = {model_.kv_heads, workload.context_len, model_.head_dim, precisions_.kv_cache};
+      : GraphBuilder(workload.precisions),
+        workload_(workload),
+        model_(workload.model),
+        precisions_(workload.precisions) {
+    const RowFormat cached{precisions_.kv_cache,
+                           is_integer(precisions_.kv_cache) ? model_.head_dim : 0,
+                           precisions_.kv_zero_points};
+    graph.layers = model_.layers;
+    graph.windows = model_.windows;
+    graph.cache = {model_.kv_heads, workload.context_len, model_.head_dim, cached};
   }
 
   Graph build() && {
     const std::size_t table = vocabulary_matrix("embedding");
-    const View hidden = activation("hidden", model_.hidden_dim);
-    add("embed", Embedding{hidden, table});
+    const View hidden = embed(table);
 
-    stage_ = Stage::kLayer;
-    add_to(hidden, "attention_add", attention(norm("attention_norm", hidden)));
-    add_to(hidden, "ffn_add", feed_forward(norm("ffn_norm", hidden)));
+    stage = Stage::kLayer;
+    add_block("attention", hidden, attention(norm_for_projection("attention_norm", hidden)));
+    add_block("ffn", hidden, feed_forward(norm_for_projection("ffn_norm", hidden)));
+    expose("hidden", hidden);
 
-    stage_ = Stage::kHead;
-    View last = hidden;
-    last.kind = Kind::kLastToken;
-    const View normed = norm("final_norm", last);
-    const View logits = activation("logits", model_.vocab_size, DataType::kFp32);
-    add("lm_head",
-        Projection{logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")});
-    add("sample", Sampling{logits});
-    graph_.logits = logits.index;
-    return std::move(graph_);
+    const bool all = workload_.all_logits;
+    stage = all ? Stage::kOutput : Stage::kHead;
+    const View logits = head(all ? hidden : last_token(hidden), table);
+    stage = Stage::kHead;
+    add("sample", Sampling{all ? last_token(logits) : logits, workload_.sampling});
+    graph.logits = logits.index;
+    return std::move(graph);
   }
 
  private:
-  View attention(const View& input) {
-    const std::int64_t head_dim = model_.head_dim;
-    const std::int64_t q_cols = model_.heads * head_dim;
-    const std::int64_t kv_cols = model_.kv_heads * head_dim;
-    const View qkv = project("qkv_proj", input, {{"q", q_cols}, {"k", kv_cols}, {"v", kv_cols}});
-    const View queries = qkv.columns(0, q_cols);
-    const View keys{Kind::kKeys, 0, 0, kv_cols, graph_.cache.type};
-    const View values{Kind::kValues, 0, 0, kv_cols, graph_.cache.type};
+  View embed(std::size_t table) {
+    const View hidden = activation("hidden", model_.hidden_dim);
+    add("embed", Embedding{hidden, table, static_cast<float>(model_.embedding_scale)});
+    if (model_.learned_positions) {
+      const std::string name = "position_embedding";
+      std::int64_t rows = graph.cache.positions;
+      if (model_.max_positions != 0) rows = std::min(rows, model_.max_positions);
+      const DataType type = precisions_.activations;
+      add_to(hidden, "position_add",
+             by_position({name, rows, hidden.cols, {type, type}, {{name, rows}}}));
+    }
+    expose("embed", hidden);
+    return hidden;
+  }
 
-    Rowwise write_keys{Opcode::kConvert, keys, qkv.columns(q_cols, kv_cols), {}, head_dim};
+  View attention(const View& input) {
+    const std::int64_t q_cols = model_.heads * model_.head_dim;
+    const std::int64_t kv_cols = model_.kv_heads * model_.head_dim;
+    const View qkv = project("qkv_proj", input, {{"q", q_cols}, {"k", kv_cols}, {"v", kv_cols}},
+                             model_.biases.qkv);
+    expose("qkv", qkv);
+    const View queries = qkv.columns(0, q_cols);
+    const View keys{Kind::kKeys, 0, 0, kv_cols, graph.cache.format};
+    const View values{Kind::kValues, 0, 0, kv_cols, graph.cache.format};
+    place_in_sequence(queries, qkv.columns(q_cols, kv_cols), keys);
+    add("v_cache_write", Rowwise{Opcode::kConvert,
+                                 values,
+                                 qkv.columns(q_cols + kv_cols, kv_cols),
+                                 {},
+                                 {},
+                                 model_.head_dim});
+    expose("k_cache", keys);
+    expose("v_cache", values);
+
+    View mixed = activation("attention", q_cols);
+    add("attention", Attention{mixed, queries, keys, values, model_.heads / model_.kv_heads,
+                               static_cast<float>(model_.attention_scale),
+                               static_cast<float>(model_.attention_softcap)});
+    expose("mask", {});
+    if (is_integer(precisions_.projection_inputs)) {
+      const View quantised = projection_input("attention_quantised", q_cols);
+      add("attention_quantise",
+          Rowwise{Opcode::kConvert, quantised, mixed, {}, {}, unit_for(quantised)});
+      mixed = quantised;
+    }
+    expose("attention", mixed);
+    const View out = project("o_proj", mixed, {{"o", model_.hidden_dim}}, model_.biases.output);
+    expose("o_proj", out);
+    return out;
+  }
+
+  // Normalises and turns the queries in place, and the keys on their way into the cache.
+  void place_in_sequence(const View& queries, const View& keys, const View& cache) {
+    if (model_.qk_norm) {
+      norm("q_norm", queries, queries, Norm::kRms, model_.head_dim);
+      norm("k_norm", keys, keys, Norm::kRms, model_.head_dim);
+    }
+    Rowwise write_keys{Opcode::kConvert, cache, keys, {}, {}, model_.head_dim};
     if (model_.rotary) {
-      const View angles = view(Kind::kByPosition, rotary_table(model_, graph_.cache.positions));
-      add("q_rotary", Rowwise{Opcode::kRotary, queries, queries, angles, head_dim});
       write_keys.opcode = Opcode::kRotary;
-      write_keys.b = angles;
+      write_keys.b = by_position(rotary_table(model_, graph.cache.positions));
+      add("q_rotary",
+          Rowwise{Opcode::kRotary, queries, queries, write_keys.b, {}, model_.head_dim});
     }
     add("k_cache_write", write_keys);
-    add("v_cache_write",
-        Rowwise{Opcode::kConvert, values, qkv.columns(q_cols + kv_cols, kv_cols), {}, head_dim});
-
-    const View mixed = activation("attention", q_cols);
-    add("attention", Attention{mixed, queries, keys, values, model_.heads / model_.kv_heads,
-                               1 / std::sqrt(static_cast<float>(head_dim))});
-    return project("o_proj", mixed, {{"o", model_.hidden_dim}});
   }
 
   View feed_forward(const View& input) {
     const std::int64_t width = model_.ffn_dim;
-    const View both = project("gate_up_proj", input, {{"gate", width}, {"up", width}});
-    const View gate = both.columns(0, width);
-    add("ffn_activation", Rowwise{Opcode::kSilu, gate, gate, both.columns(width, width)});
-    return project("down_proj", gate, {{"down", model_.hidden_dim}});
-  }
-
-  View norm(const std::string& name, const View& input) {
-    const WeightFormat format{precisions_.activations, precisions_.activations};
-    const View gain =
-        view(Kind::kBroadcast, {name, 1, input.cols, format, in_layer(), false, {{name, 1}}});
-    const View out = activation(name, input.cols);
-    add(name, Rowwise{Opcode::kRmsNorm, out, input, gain, input.cols,
-                      static_cast<float>(model_.norm_eps)});
+    const bool gated = model_.nonlinearity <= Nonlinearity::kGeglu;
+    const View wide =
+        gated ? project("gate_up_proj", input, {{"gate", width}, {"up", width}}, model_.biases.ffn)
+              : project("up_proj", input, {{"up", width}}, model_.biases.ffn);
+    const View first = wide.columns(0, width);
+    const View active = is_integer(precisions_.projection_inputs)
+                            ? projection_input("ffn_activation", width)
+                            : first;
+    add("ffn_activation", Rowwise{kNonlinearities[static_cast<std::size_t>(model_.nonlinearity)],
+                                  active,
+                                  first,
+                                  gated ? wide.columns(width, width) : View{},
+                                  {},
+                                  unit_for(active)});
+    expose("ffn_activation", active);
+    const View out = project("down_proj", active, {{"down", model_.hidden_dim}}, model_.biases.ffn);
+    expose("down_proj", out);
     return out;
   }
 
-  View project(const std::string& name, const View& input, const std::vector<ConstantPart>& parts) {
-    std::int64_t outputs = 0;
-    for (const ConstantPart& part : parts) outputs += part.rows;
-    const View out = activation(name, outputs);
-    add(name, Projection{out, input,
-                         constant({name, outputs, input.cols, precisions_.weights, in_layer(), true,
-                                   parts})});
+  void add_block(const std::string& name, const View& hidden, const View& result) {
+    if (model_.post_norms) norm("post_" + name + "_norm", result, result, model_.norm, result.cols);
+    add_to(hidden, name + "_add", result);
+  }
+
+  View head(const View& hidden, std::size_t table) {
+    const View normed = norm_for_projection("final_norm", hidden);
+    const View logits = activation("logits", model_.vocab_size, {DataType::kFp32});
+    add("lm_head",
+        Projection{logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")});
+    if (model_.logit_softcap != 0) {
+      Rowwise cap{Opcode::kSoftCap, logits, logits};
+      cap.beta = static_cast<float>(model_.logit_softcap);
+      add("logit_softcap", cap);
+    }
+    expose("logits", logits);
+    return logits;
+  }
+
+  View norm_for_projection(const std::string& name, const View& input) {
+    const View out = projection_input(name, input.cols);
+    norm(name, out, input, model_.norm, input.cols);
+    expose(name, out);
+    return out;
+  }
+
+  void norm(const std::string& name, const View& out, const View& input, Norm kind,
+            std::int64_t width) {
+    Rowwise op{Opcode::kRmsNorm,
+               out,
+               input,
+               vector(name, {{name, width}}),
+               {},
+               width,
+               static_cast<float>(model_.norm_eps)};
+    if (kind == Norm::kLayer) {
+      op.opcode = Opcode::kLayerNorm;
+      op.c = vector(name + "_bias", {{name + "_bias", width}});
+    }
+    add(name, op);
+  }
+
+  View project(const std::string& name, const View& input, Parts parts, bool has_bias) {
+    const std::size_t weights = matrix(name, input.cols, precisions_.weights, parts);
+    const View out = activation(name, graph.constants[weights].rows);
+    add(name, Projection{out, input, weights});
+    if (has_bias) {
+      for (ConstantPart& part : parts) part.name += "_bias";
+      add_to(out, name + "_bias", vector(name + "_bias", parts));
+    }
     return out;
   }
 
@@ -110,41 +207,17 @@ class TransformerBuilder {
     add(name, Rowwise{Opcode::kAdd, sum, sum, term});
   }
 
+  View projection_input(const std::string& name, std::int64_t cols) {
+    return activation(name, cols, input_format(cols));
+  }
+
   std::size_t vocabulary_matrix(const std::string& name) {
-    const std::int64_t rows = model_.vocab_size;
-    return constant(
-        {name, rows, model_.hidden_dim, precisions_.lm_head, false, true, {{name, rows}}});
+    return matrix(name, model_.hidden_dim, precisions_.lm_head, {{name, model_.vocab_size}});
   }
 
-  View activation(const std::string& name, std::int64_t cols) {
-    return activation(name, cols, precisions_.activations);
-  }
-
-  View activation(const std::string& name, std::int64_t cols, DataType type) {
-    graph_.activations.push_back({name, stage_, cols, type});
-    return {Kind::kActivation, graph_.activations.size() - 1, 0, cols, type};
-  }
-
-  std::size_t constant(Constant matrix) {
-    graph_.constants.push_back(std::move(matrix));
-    return graph_.constants.size() - 1;
-  }
-
-  View view(Kind kind, const Constant& matrix) {
-    return {kind, constant(matrix), 0, matrix.cols, matrix.format.stored};
-  }
-
-  template <class Work>
-  void add(const std::string& name, const Work& work) {
-    graph_.operators.push_back({name, stage_, work});
-  }
-
-  bool in_layer() const { return stage_ == Stage::kLayer; }
-
+  const Workload& workload_;
   const ModelShape& model_;
   const Precisions& precisions_;
-  Graph graph_;
-  Stage stage_ = Stage::kInput;
 };
 
 }  // namespace

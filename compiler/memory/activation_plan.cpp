@@ -55,7 +55,7 @@ ActivationPlan plan_activations(const Graph& graph, std::int64_t tokens, Space s
   for (LiveRange& range : ranges) {
     const Activation& activation = graph.activations[range.activation];
     const std::int64_t rows = activation.stage == Stage::kHead ? 1 : tokens;
-    const std::int64_t pitch = bytes_of(activation.type, activation.cols);
+    const std::int64_t pitch = activation.format.bytes(activation.cols);
     plan.placements.push_back({space, 0, rows, pitch});
     range.bytes = round_up(rows * pitch, kAlignment);
   }

@@ -15,7 +15,7 @@ struct CacheLayout {
   std::int64_t layer_stride;
 
   explicit CacheLayout(const CacheShape& shape)
-      : position_stride(bytes_of(shape.type, shape.head_dim)),
+      : position_stride(shape.format.bytes(shape.head_dim)),
         head_stride(round_up(shape.positions * position_stride, kAlignment)),
         values_offset(shape.heads * head_stride),
         layer_stride(2 * values_offset) {}

@@ -33,7 +33,7 @@ void check_model_fits(const Graph& graph, const Workload& workload, const Hardwa
   }
   const CacheShape& shape = graph.cache;
   const double cache =
-      2 * layers * shape.positions * bytes_of(shape.type, shape.heads * shape.head_dim);
+      2 * layers * shape.positions * shape.format.bytes(shape.heads * shape.head_dim);
   require_room(workload, hardware, weights, cache, weights + cache);
 }
 

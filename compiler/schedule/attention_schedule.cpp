@@ -14,6 +14,7 @@ class AttentionSchedule {
         scope_(scope),
         program_(scope.program),
         cache_(scope.target.graph.cache),
+        window_(scope.target.graph.windows.positions),
         queries_(program_, scope.locate(op.queries), tiling[BufferUse::kInput]),
         output_(program_, scope.locate(op.out), tiling[BufferUse::kInput]),
         loader_(scope.dma.load(output_.staged())),
@@ -42,11 +43,14 @@ class AttentionSchedule {
     ring_.pass_on();
 
     const Expr rows = tile.rows.count * tiling_.depth;
-    const OperandOf<Expr> stacked{slot_address(tiling_[BufferUse::kInput], slot), op_.queries.type,
-                                  bytes_of(op_.queries.type, cache_.head_dim)};
+    const OperandOf<Expr> stacked{slot_address(tiling_[BufferUse::kInput], slot),
+                                  op_.queries.format.type, op_.queries.bytes(cache_.head_dim)};
     const Expr first_position = scope_.pass.position + tile.rows.first;
-    program_.tiles(first_position + tile.rows.count, tiling_.cols, [&](const Span& cached) {
-      attend(rows, stacked, kv_head, cached, {tiling_.depth, first_position - cached.first});
+    const Expr oldest = oldest_visible(first_position);
+    program_.tiles(first_position + tile.rows.count - oldest, tiling_.cols, [&](const Span& span) {
+      const Span cached{oldest + span.first, span.count};
+      attend(rows, stacked, kv_head, cached, /*continues=*/span.first,
+             {tiling_.depth, first_position - cached.first, scope_.pass.windowed * window_});
     });
     ring_.pass_on();
 
@@ -56,11 +60,17 @@ class AttentionSchedule {
     ring_.pass_on();
   }
 
+  Expr oldest_visible(const Expr& position) {
+    if (window_ == 0) return 0;
+    const Expr reach = scope_.pass.windowed * (window_ - cache_.positions) + cache_.positions;
+    return program_.max(0, position + 1 - reach);
+  }
+
   void attend(const Expr& rows, const OperandOf<Expr>& queries, const Expr& kv_head,
-              const Span& cached, const BandOf<Expr>& band) {
-    const Expr& continues = cached.first;
+              const Span& cached, const Expr& continues, const BandOf<Expr>& band) {
     const OperandOf<Expr> scores = slot_operand(tiling_[BufferUse::kScores], DataType::kFp32);
-    const OperandOf<Expr> weights = slot_operand(tiling_[BufferUse::kScores], op_.queries.type);
+    const OperandOf<Expr> weights =
+        slot_operand(tiling_[BufferUse::kScores], op_.queries.format.type);
 
     program_.matmul({rows,
                      cached.count,
@@ -74,17 +84,12 @@ class AttentionSchedule {
                      band});
     scope_.stream.release();
     order(program_, {kMacQueue}, {kVectorQueue});
-    program_.vector(Opcode::kSoftmaxStep, {rows,
-                                           cached.count,
-                                           weights,
-                                           scores,
-                                           state_,
-                                           sums_,
-                                           cache_.head_dim,
-                                           continues,
-                                           {},
-                                           float_field(op_.scale),
-                                           band});
+    VectorOf<Expr> step{rows,   cached.count, weights,         scores,
+                        state_, sums_,        cache_.head_dim, continues};
+    step.alpha = float_field(op_.scale);
+    step.beta = float_field(op_.softcap);
+    step.band = band;
+    program_.vector(Opcode::kSoftmaxStep, step);
     order(program_, {kVectorQueue}, {kMacQueue});
     program_.matmul({rows,
                      cache_.head_dim,
@@ -108,7 +113,7 @@ class AttentionSchedule {
                         cached.count, own_tokens.pitch},
                        address);
     scope_.stream.deliver();
-    return {address, view.type, own_tokens.pitch};
+    return view.format.operand(address, own_tokens.pitch);
   }
 
   const Attention& op_;
@@ -116,6 +121,7 @@ class AttentionSchedule {
   OperatorScope& scope_;
   Program& program_;
   const CacheShape& cache_;
+  std::int64_t window_;
   TileAccess queries_, output_;
   QueueId loader_;
   Ring& ring_;

@@ -24,14 +24,14 @@ void OperatorScope::finish() {
 }
 
 Location OperatorScope::locate(const View& view) const {
-  const std::int64_t skipped = bytes_of(view.type, view.first_col);
+  const std::int64_t skipped = view.bytes(view.first_col);
   if (view.is_activation()) {
     const Placement& placement = plan_.activations.placements[view.index];
     const bool in_sram = placement.space == Space::kLocal;
     const Expr row = view.kind == View::Kind::kLastToken ? pass.last_row : 0;
     return {in_sram,
             (in_sram ? 0 : pass.activations) + row * placement.pitch + (placement.offset + skipped),
-            view.type, placement.pitch};
+            view.format, placement.pitch};
   }
   if (view.is_cache()) {
     const CacheLayout cache(target.graph.cache);
@@ -39,12 +39,14 @@ Location OperatorScope::locate(const View& view) const {
             pass.kv_cache + pass.layer * cache.layer_stride +
                 pass.position * cache.position_stride +
                 (view.kind == View::Kind::kValues ? cache.values_offset : 0),
-            view.type, cache.position_stride, cache.head_stride};
+            view.format, cache.position_stride, cache.head_stride};
   }
-  const std::int64_t pitch = view.kind == View::Kind::kByPosition
-                                 ? target.weights.constants[view.index].layout.row_bytes()
-                                 : 0;
-  return {false, constant_address(view.index) + pass.position * pitch + skipped, view.type, pitch};
+  const Expr start = constant_address(view.index) + skipped;
+  if (view.kind == View::Kind::kBroadcast) return {false, start, view.format, 0};
+  const std::int64_t pitch = target.weights.constants[view.index].layout.row_bytes();
+  const Expr row =
+      pass.position + pass.windowed * target.graph.constants[view.index].windowed_first_row;
+  return {false, start + row * pitch, view.format, pitch};
 }
 
 Expr OperatorScope::constant_address(std::size_t index) const {

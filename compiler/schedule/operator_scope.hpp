@@ -16,14 +16,16 @@ struct PassValues {
   Expr token_ids, next_token;           // addresses too
   Expr tokens, position;
   Expr layer;
-  Expr last_row;  // of the last pass, for the head
+  Expr windowed;       // 1 in a layer with a sliding window, else 0
+  Expr last_row;       // of the last pass, for the head
+  Expr next_position;  // that of the token which the head chooses
 };
 
 // Where a view's first row starts.
 struct Location {
   bool in_sram;
   Expr address;
-  DataType type;
+  RowFormat format;
   std::int64_t pitch;           // 0 if one row serves all
   std::int64_t head_pitch = 0;  // in the cache, whose heads lie apart
 };

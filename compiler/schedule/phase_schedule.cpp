@@ -56,40 +56,66 @@ class PhaseSchedule {
           body(prompt + done * kWord, program_.min(chunk, length - done), start_ + done);
         },
         LoopMark::kStep);
-    head(program_.remainder(length - 1, chunk));
+    head(program_.remainder(length - 1, chunk), start_ + length);
     commit(start_ + length);
   }
 
   void decode() {
+    const Expr stop_tokens = program_.load(parameter(VP_NPU_PARAM_STOP_COUNT), kWord);
     program_.loop(
         program_.load(parameter(VP_NPU_PARAM_STEPS), kWord),
         [&](const Expr& step) {
-          program_.write_token(program_.load(pass_.next_token, kWord));
+          const Expr token = program_.load(pass_.next_token, kWord);
+          program_.write_token(token);
           body(pass_.next_token, 1, start_ + step);
-          head(0);
+          head(0, start_ + step + 1);
           commit(start_ + step + 1);
+          program_.break_if(mark_done(token, stop_tokens));
         },
         LoopMark::kStep);
+  }
+
+  // Sets the sequence's done flag if `token` is a stop token, and returns whether it is.
+  Expr mark_done(const Expr& token, const Expr& stop_tokens) {
+    Expr done = program_.counter(0);
+    program_.loop(stop_tokens, [&](const Expr& index) {
+      const Expr stop = program_.load(parameter(VP_NPU_PARAM_STOP_TOKENS) + index * kWord, kWord);
+      const Expr below = program_.less(token, stop);
+      program_.assign(done, program_.max(done, 1 - below - program_.less(stop, token)));
+    });
+    program_.loop(done, [&](const Expr& /*once*/) {
+      program_.store(sequence_field(VP_NPU_SEQUENCE_DONE), 1, kWord);
+    });
+    return done;
   }
 
   void body(const Expr& token_ids, const Expr& tokens, const Expr& position) {
     pass_.token_ids = token_ids;
     pass_.tokens = tokens;
     pass_.position = position;
-    pass_.layer = 0;
     run(Stage::kInput);
     program_.loop(
         layers_.count,
         [&](const Expr& layer) {
           pass_.layer = layer;
+          pass_.windowed = is_windowed(layer);
           run(Stage::kLayer);
         },
         LoopMark::kLayer, layers_.first);
+    pass_.layer = pass_.windowed = 0;
+    run(Stage::kOutput);
   }
 
-  void head(const Expr& last_row) {
+  Expr is_windowed(const Expr& layer) {
+    const Windows& windows = target_.graph.windows;
+    if (!windows.alternate()) return windows.positions != 0 ? 1 : 0;
+    return program_.less(program_.remainder(layer, windows.full_every), windows.full_every - 1);
+  }
+
+  void head(const Expr& last_row, const Expr& next_position) {
     pass_.tokens = 1;
-    pass_.position = pass_.layer = 0;
+    pass_.position = 0;
+    pass_.next_position = next_position;
     pass_.last_row = last_row;
     run(Stage::kHead);
   }

@@ -66,6 +66,16 @@ Expr Program::min(const Expr& a, const Expr& b) {
   return scalar(Opcode::kScalarMin, a, b);
 }
 
+Expr Program::max(const Expr& a, const Expr& b) {
+  if (a.is_constant() && b.is_constant()) return std::max(a.constant(), b.constant());
+  return scalar(Opcode::kScalarMax, a, b);
+}
+
+Expr Program::less(const Expr& a, const Expr& b) {
+  if (a.is_constant() && b.is_constant()) return a.constant() < b.constant() ? 1 : 0;
+  return scalar(Opcode::kScalarLess, a, b);
+}
+
 Expr Program::divide(const Expr& value, std::int64_t divisor) {
   if (divisor == 1) return value;
   return value.is_constant() ? Expr(value.constant() / divisor)
@@ -85,6 +95,10 @@ Expr Program::counter(std::int64_t start) {
   return scalar(Opcode::kScalarAdd, start, 0);
 }
 
+void Program::assign(const Expr& counter, const Expr& value) {
+  append(Opcode::kScalarAdd, terms_of(ScalarOf<Expr>{counter.factors().begin()->first, value}));
+}
+
 void Program::count_round(const Expr& counter, std::int64_t period) {
   append(Opcode::kScalarRem,
          terms_of(ScalarOf<Expr>{counter.factors().begin()->first, counter + 1, period}));
@@ -101,6 +115,11 @@ void Program::write_token(const Expr& token) {
 void Program::wait_for_all() {
   end_block();
   append(Opcode::kWait);
+}
+
+void Program::break_if(const Expr& condition) {
+  end_block();
+  append(Opcode::kBreak, terms_of(ScalarOf<Expr>{0, condition}));
 }
 
 void Program::transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields) {

@@ -24,6 +24,8 @@ class Program {
 
   // These fold constants, and otherwise take a register.
   Expr min(const Expr& a, const Expr& b);
+  Expr max(const Expr& a, const Expr& b);
+  Expr less(const Expr& a, const Expr& b);
   Expr divide(const Expr& value, std::int64_t divisor);
   Expr divide_up(const Expr& value, std::int64_t divisor) {
     return divide(value + (divisor - 1), divisor);
@@ -31,13 +33,15 @@ class Program {
   Expr remainder(const Expr& value, std::int64_t divisor);
   Expr load(const Expr& address, std::int64_t bytes);
 
-  // A register that `count_round` moves on by one, modulo `period`.
+  // A register that `assign` changes, or that `count_round` moves on by one, modulo `period`.
   Expr counter(std::int64_t start);
+  void assign(const Expr& counter, const Expr& value);
   void count_round(const Expr& counter, std::int64_t period);
 
   void store(const Expr& address, const Expr& value, std::int64_t bytes);
   void write_token(const Expr& token);
   void wait_for_all();
+  void break_if(const Expr& condition);
 
   void transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields);
   void matmul(MatmulOf<Expr> fields);

@@ -17,7 +17,7 @@ class ProjectionSchedule {
         weights_(scope.constant_address(op.weights)),
         input_(program_, scope.locate(op.in), tiling[BufferUse::kInput]),
         output_(program_, scope.locate(op.out), tiling[BufferUse::kOutput]),
-        scales_(program_, {false, weights_ + layout_.row_scales_offset, kScaleType, 0},
+        scales_(program_, {false, weights_ + layout_.row_scales_offset, {kScaleType}, 0},
                 tiling[BufferUse::kScales]),
         loader_(scope.dma.load(output_.staged())) {
     Queues stages{kMacQueue, kVectorQueue};
@@ -42,7 +42,8 @@ class ProjectionSchedule {
       return;
     }
     each_rows([&](const Span& rows) {
-      if (tiling_.reuse == Reuse::kInput) kept_ = load_input({rows, {0, op_.in.cols}}).address;
+      if (tiling_.reuse == Reuse::kInput)
+        kept_ = slot_address(tiling_[BufferUse::kInput], load_input({rows, {0, 1}, op_.in.cols}));
       each_cols([&](const Span& cols) { output_tile(rows, cols); });
       if (tiling_.reuse == Reuse::kInput) input_ring_->pass_on();
     });
@@ -92,10 +93,10 @@ class ProjectionSchedule {
       load_weights(cols, panels, depth, weights);
       scope_.stream.deliver();
     }
-    OperandOf<Expr> input =
-        streams_input ? load_input({rows, inputs}) : input_.operand({rows, inputs}, 0);
-    if (tiling_.reuse == Reuse::kInput)
-      input.address = kept_ + inputs.first * bytes_of(op_.in.type);
+    const Tile tile{rows, depth, panels.cols, panels.first_col};
+    const OperandOf<Expr> input = tiling_.reuse == Reuse::kInput
+                                      ? kept_input(tile)
+                                      : input_.operand(tile, streams_input ? load_input(tile) : 0);
 
     program_.matmul({rows.count, cols.count, inputs.count, sums, input,
                      stored_rows(weights, format_, panels, panels.row_bytes, panel_pitch(panels)),
@@ -104,11 +105,18 @@ class ProjectionSchedule {
     if (streams_input) input_ring_->pass_on();
   }
 
-  OperandOf<Expr> load_input(const Tile& tile) {
+  // Returns the slot.
+  Expr load_input(const Tile& tile) {
     const Expr slot = input_ring_->acquire();
     input_.load(loader_, tile, slot);
     input_ring_->pass_on();
-    return input_.operand(tile, slot);
+    return slot;
+  }
+
+  OperandOf<Expr> kept_input(const Tile& tile) const {
+    return op_.in.format.operand(
+        kept_ + tile.units.first * op_.in.bytes(tile.unit_cols) + op_.in.bytes(tile.first_col),
+        tiling_[BufferUse::kInput].pitch);
   }
 
   void load_weights(const Span& cols, const Panels& panels, const Span& depth,

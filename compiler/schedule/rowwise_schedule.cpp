@@ -51,21 +51,33 @@ void schedule(const Rowwise& op, const Tiling& tiling, OperatorScope& scope) {
   const TileAccess a(program, scope.locate(op.a), tiling[BufferUse::kInput]);
   const TileAccess b(program, op.b.exists() ? scope.locate(op.b) : Location{true},
                      tiling[BufferUse::kSecondInput]);
-  VectorPipeline pipeline(scope, a.staged() || b.staged(), out, tiling.slots);
+  const TileAccess c(program, op.c.exists() ? scope.locate(op.c) : Location{true},
+                     tiling[BufferUse::kThirdInput]);
+  VectorPipeline pipeline(scope, a.staged() || b.staged() || c.staged(), out, tiling.slots);
 
   program.tiles(scope.pass.tokens, tiling.rows, [&](const Span& rows) {
     program.tiles(op.out.cols / op.unit_cols, tiling.cols, [&](const Span& units) {
       const Tile tile{rows, units, op.unit_cols};
-      const Tile b_tile{rows, op.b.cols == op.unit_cols ? Span{0, 1} : units, op.unit_cols};
+      const auto tile_of = [&](const View& view) {
+        return view.cols <= op.unit_cols ? Tile{rows, {0, 1}, view.cols} : tile;
+      };
       const auto load = [&](QueueId queue, const Expr& slot) {
         if (a.staged()) a.load(queue, tile, slot);
-        if (b.staged()) b.load(queue, b_tile, slot);
+        if (b.staged()) b.load(queue, tile_of(op.b), slot);
+        if (c.staged()) c.load(queue, tile_of(op.c), slot);
       };
       pipeline.run(tile, load, [&](const Expr& slot) {
-        VectorOf<Expr> command{rows.count, units.count * op.unit_cols, out.operand(tile, slot),
-                               a.operand(tile, slot), b.operand(b_tile, slot)};
-        if (op.opcode == Opcode::kRotary) command.width = op.unit_cols;
+        VectorOf<Expr> command{rows.count,
+                               units.count * op.unit_cols,
+                               out.operand(tile, slot),
+                               a.operand(tile, slot),
+                               b.operand(tile_of(op.b), slot),
+                               c.operand(tile_of(op.c), slot)};
+        if (op.opcode == Opcode::kRotary || op.opcode == Opcode::kRmsNorm)
+          command.width = op.unit_cols;
+        if (op.opcode == Opcode::kRotary) command.tail = op.unit_cols - op.b.cols;
         command.alpha = float_field(op.alpha);
+        command.beta = float_field(op.beta);
         program.vector(op.opcode, command);
       });
     });
@@ -119,38 +131,17 @@ void schedule(const Embedding& op, const Tiling& tiling, OperatorScope& scope) {
         VectorOf<Expr> command{rows.count, panels.count * panels.cols, out.operand(tile, slot),
                                stored_rows(place(panels, slot), table.format, panels,
                                            gathered.pitch, panels.row_bytes)};
-        command.out.address = command.out.address + bytes_of(op.out.type, panels.first_col);
+        command.out.address = command.out.address + op.out.bytes(panels.first_col);
         if (layout.has_row_scales) {
           command.a.scales = slot_address(scales, slot);
           command.a.scale_type = kScaleType;
           command.a.scale_pitch = scales.pitch;
         }
+        if (op.scale != 1) command.alpha = float_field(op.scale);
         program.vector(Opcode::kConvert, command);
       }
     });
   });
-}
-
-void schedule(const Sampling& op, const Tiling& tiling, OperatorScope& scope) {
-  Program& program = scope.program;
-  const QueueId dma = scope.dma.store();
-  const TileAccess logits(program, scope.locate(op.logits), tiling[BufferUse::kInput]);
-  const OperandOf<Expr> token = slot_operand(tiling[BufferUse::kTokenIds], DataType::kInt32);
-  Ring& ring = scope.ring({dma, kVectorQueue}, tiling.slots);
-
-  program.tiles(op.logits.cols, tiling.cols, [&](const Span& cols) {
-    const Tile tile{{0, 1}, cols};
-    const Expr slot = ring.acquire();
-    logits.load(dma, tile, slot);
-    ring.pass_on();
-    VectorOf<Expr> command{1, cols.count, token, logits.operand(tile, slot),
-                           slot_operand(tiling[BufferUse::kState], DataType::kFp32)};
-    command.accumulate = command.first_index = cols.first;
-    program.vector(Opcode::kArgmax, command);
-    ring.pass_on();
-  });
-  order(program, {kVectorQueue}, {dma});
-  program.transfer(Opcode::kStore, dma, words(1, token.address, scope.pass.next_token));
 }
 
 }  // namespace vp_npu

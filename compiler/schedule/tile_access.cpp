@@ -5,8 +5,9 @@
 namespace vp_npu {
 
 OperandOf<Expr> TileAccess::operand(const Tile& tile, const Expr& slot) const {
-  if (!staged()) return {address_of(tile), location_.type, location_.pitch};
-  return {slot_address(buffer_, slot), location_.type, location_.pitch == 0 ? 0 : buffer_.pitch};
+  if (!staged()) return location_.format.operand(address_of(tile), location_.pitch);
+  return location_.format.operand(slot_address(buffer_, slot),
+                                  location_.pitch == 0 ? 0 : buffer_.pitch);
 }
 
 void TileAccess::load(QueueId queue, const Tile& tile, const Expr& slot) const {
@@ -21,12 +22,13 @@ void TileAccess::store(QueueId queue, const Tile& tile, const Expr& slot) const 
 
 Expr TileAccess::address_of(const Tile& tile) const {
   const std::int64_t unit_pitch =
-      location_.head_pitch != 0 ? location_.head_pitch : bytes_of(location_.type, tile.unit_cols);
-  return location_.address + tile.rows.first * location_.pitch + tile.units.first * unit_pitch;
+      location_.head_pitch != 0 ? location_.head_pitch : location_.format.bytes(tile.unit_cols);
+  return location_.address + tile.rows.first * location_.pitch + tile.units.first * unit_pitch +
+         location_.format.bytes(tile.first_col);
 }
 
 TransferOf<Expr> TileAccess::to_buffer(const Tile& tile, const Expr& slot) const {
-  const std::int64_t unit_bytes = bytes_of(location_.type, tile.unit_cols);
+  const std::int64_t unit_bytes = location_.format.bytes(tile.unit_cols);
   TransferOf<Expr> transfer{tile.units.count * unit_bytes,
                             location_.pitch == 0 ? 1 : tile.rows.count,
                             1,

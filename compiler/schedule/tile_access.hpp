@@ -9,6 +9,7 @@ struct Tile {
   Span rows;
   Span units;  // of columns; in the cache, heads
   std::int64_t unit_cols = 1;
+  std::int64_t first_col = 0;  // where unit 0 starts
 };
 
 inline Expr slot_address(const Buffer& buffer, const Expr& slot = 0) {

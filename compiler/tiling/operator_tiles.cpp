@@ -16,9 +16,9 @@ Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_
     const CacheLayout cache(graph.cache);
     return {rows * cache.position_stride, cols / graph.cache.head_dim, cache.head_stride};
   }
-  const std::int64_t pitch = view.is_activation() ? activations.placements[view.index].pitch
-                                                  : bytes_of(view.type, view.cols);
-  return {bytes_of(view.type, cols), view.kind == View::Kind::kBroadcast ? 1 : rows, pitch};
+  const std::int64_t pitch =
+      view.is_activation() ? activations.placements[view.index].pitch : view.bytes(view.cols);
+  return {view.bytes(cols), view.kind == View::Kind::kBroadcast ? 1 : rows, pitch};
 }
 
 std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum) {

@@ -14,9 +14,9 @@ void size_buffers(const Projection& op, const TilingContext& context, Tiling& ti
   tiling[BufferUse::kOutput] = {tiling.rows, bytes_of(DataType::kFp32, tiling.cols), tiling.slots};
   if (layout.has_row_scales) tiling[BufferUse::kScales] = {1, bytes_of(kScaleType, tiling.cols), 2};
   if (tiling.reuse == Reuse::kInput) {
-    tiling[BufferUse::kInput] = {tiling.rows, bytes_of(op.in.type, op.in.cols), tiling.slots};
+    tiling[BufferUse::kInput] = {tiling.rows, op.in.bytes(op.in.cols), tiling.slots};
   } else if (context.staged(op.in)) {
-    tiling[BufferUse::kInput] = {tiling.rows, bytes_of(op.in.type, tiling.depth * widest.cols), 2};
+    tiling[BufferUse::kInput] = {tiling.rows, op.in.bytes(tiling.depth * widest.cols), 2};
   }
 }
 
@@ -66,7 +66,7 @@ Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& co
                 0,
                 0,
                 typed(DataType::kFp32),
-                typed(op.in.type),
+                op.in.format.operand(),
                 typed(format.stored),
                 1,
                 1,
@@ -95,7 +95,7 @@ Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& co
     });
   }
 
-  Vector finish{0, 0, typed(op.out.type), typed(DataType::kFp32), typed(kScaleType)};
+  Vector finish{0, 0, op.out.format.operand(), typed(DataType::kFp32), typed(kScaleType)};
   for_each_size(pass.tokens, tiling.rows, [&](auto rows, auto heights) {
     if (tiling.reuse == Reuse::kInput) load_input(rows, op.in.cols, heights);
     for_each_size(op.out.cols, tiling.cols, [&](auto cols, auto widths) {

@@ -34,11 +34,10 @@ void offer_tilings(const Rowwise& op, const TilingContext& context, Pass pass, c
   offer_grid(pass.tokens, widths, offer, [&](Tiling& tiling) {
     for (const auto& [use, view] :
          {std::pair{BufferUse::kInput, op.a}, std::pair{BufferUse::kSecondInput, op.b},
-          std::pair{BufferUse::kOutput, op.out}}) {
+          std::pair{BufferUse::kThirdInput, op.c}, std::pair{BufferUse::kOutput, op.out}}) {
       if (!context.staged(view)) continue;
       tiling[use] = {view.kind == View::Kind::kBroadcast ? 1 : tiling.rows,
-                     bytes_of(view.type, std::min(view.cols, tiling.cols * op.unit_cols)),
-                     tiling.slots};
+                     view.bytes(std::min(view.cols, tiling.cols * op.unit_cols)), tiling.slots};
     }
   });
 }
@@ -51,15 +50,15 @@ Cost cost_of(const Rowwise& op, const Tiling& tiling, const TilingContext& conte
     for_each_size(op.out.cols, tiling.cols * op.unit_cols, [&](auto cols, auto widths) {
       const std::int64_t count = heights * widths;
       tiles += count;
-      for (const View& input : {op.a, op.b}) {
+      for (const View& input : {op.a, op.b, op.c}) {
         if (!context.staged(input)) continue;
         tally.transfer(context.dma.load(stores), Direction::kRead,
                        context.tile_shape(input, rows, std::min(cols, input.cols)), count);
       }
-      tally.vector(
-          op.opcode,
-          {rows, cols, typed(op.out.type), typed(op.a.type), typed(op.b.type), {}, op.unit_cols},
-          count);
+      tally.vector(op.opcode,
+                   {rows, cols, op.out.format.operand(), op.a.format.operand(),
+                    op.b.format.operand(), op.c.format.operand(), op.unit_cols},
+                   count);
       if (stores)
         tally.transfer(context.dma.store(), Direction::kWrite,
                        context.tile_shape(op.out, rows, cols), count);
@@ -77,7 +76,7 @@ void offer_tilings(const Embedding& op, const TilingContext& context, Pass pass,
     if (layout.has_row_scales)
       tiling[BufferUse::kScales] = {tiling.rows, bytes_of(kScaleType), tiling.slots};
     if (context.staged(op.out))
-      tiling[BufferUse::kOutput] = {tiling.rows, bytes_of(op.out.type, op.out.cols), tiling.slots};
+      tiling[BufferUse::kOutput] = {tiling.rows, op.out.bytes(op.out.cols), tiling.slots};
   });
 }
 
@@ -95,7 +94,8 @@ Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& con
       tally.transfer(loader, Direction::kRead,
                      {panels.row_bytes, panels.count, panels.pitch, rows, panels.row_bytes}, count);
       tally.vector(Opcode::kConvert,
-                   {rows, panels.count * panels.cols, typed(op.out.type), typed(stored)}, count);
+                   {rows, panels.count * panels.cols, op.out.format.operand(), typed(stored)},
+                   count);
     }
     if (stores)
       tally.transfer(context.dma.store(), Direction::kWrite,
@@ -108,8 +108,10 @@ Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& con
 void offer_tilings(const Sampling& op, const TilingContext& /*context*/, Pass /*pass*/,
                    const Offer& offer) {
   offer_grid(1, tile_sizes(op.logits.cols, kAlignment), offer, [&](Tiling& tiling) {
-    tiling[BufferUse::kInput] = {1, bytes_of(op.logits.type, tiling.cols), tiling.slots};
+    tiling[BufferUse::kInput] = {1, op.logits.bytes(tiling.cols), tiling.slots};
     tiling[BufferUse::kState] = {1, bytes_of(DataType::kFp32)};
+    tiling[BufferUse::kScores] = {1, bytes_of(DataType::kFp32, op.rule.candidates)};
+    tiling[BufferUse::kOutput] = {1, bytes_of(DataType::kInt32, op.rule.candidates)};
     tiling[BufferUse::kTokenIds] = {1, bytes_of(DataType::kInt32)};
   });
 }
@@ -117,13 +119,22 @@ void offer_tilings(const Sampling& op, const TilingContext& /*context*/, Pass /*
 Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& context,
              Pass /*pass*/) {
   const QueueId queue = context.dma.store();
+  const SamplingRule& rule = op.rule;
+  const Operand fp32 = typed(DataType::kFp32);
+  const Operand ids = typed(DataType::kInt32);
+  const Opcode first_pass = rule.candidates != 0 ? Opcode::kTopK
+                            : rule.is_greedy()   ? Opcode::kArgmax
+                                                 : Opcode::kSample;
   Tally tally(context.costs);
   for_each_size(op.logits.cols, tiling.cols, [&](auto cols, auto count) {
     tally.transfer(queue, Direction::kRead, context.tile_shape(op.logits, 1, cols), count);
-    tally.vector(Opcode::kArgmax,
-                 {1, cols, typed(DataType::kInt32), typed(op.logits.type), typed(DataType::kFp32)},
-                 count);
+    tally.vector(first_pass, {1, cols, ids, fp32, fp32, {}, rule.candidates}, count);
+    if (rule.nucleus_of_all) tally.vector(Opcode::kLogSumExp, {1, cols, fp32, fp32}, count);
   });
+  if (rule.candidates != 0) {
+    tally.vector(Opcode::kNucleus, {1, rule.candidates, fp32, fp32}, 1);
+    tally.vector(Opcode::kSample, {1, rule.candidates, ids, fp32, fp32, ids}, 1);
+  }
   tally.transfer(queue, Direction::kWrite, {bytes_of(DataType::kInt32)}, 1);
   return tally.pipeline_cost(ceil_div(op.logits.cols, tiling.cols), tiling.slots);
 }

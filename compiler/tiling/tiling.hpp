@@ -19,6 +19,7 @@ enum class Reuse : std::uint8_t { kNone, kInput, kWeights };
 enum class BufferUse : std::uint8_t {
   kInput,
   kSecondInput,
+  kThirdInput,
   kOutput,
   kScores,
   kState,
@@ -26,8 +27,8 @@ enum class BufferUse : std::uint8_t {
   kTokenIds
 };
 
-constexpr std::array<std::string_view, 7> kBufferNames{
-    "input", "second_input", "output", "scores", "state", "scales", "token_ids"};
+constexpr std::array<std::string_view, 8> kBufferNames{
+    "input", "second_input", "third_input", "output", "scores", "state", "scales", "token_ids"};
 
 struct Buffer {
   std::int64_t rows = 0;

@@ -1,5 +1,6 @@
 #include "compiler/weights/matrix_layout.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace vp_npu {
@@ -9,10 +10,12 @@ namespace {
 constexpr std::int64_t kLeastPanelCols = 128;
 constexpr std::int64_t kMostPanelCols = 512;
 
-std::int64_t panel_cols(std::int64_t group, std::int64_t mac_rows) {
-  if (group == 0) return round_up(kLeastPanelCols, mac_rows);
-  const std::int64_t both = std::lcm(group, mac_rows);
-  return round_up(kLeastPanelCols, both <= kMostPanelCols ? both : group);
+// A panel splits no group of weights and no block of inputs, and if it can, no fold of the array.
+std::int64_t panel_cols(std::int64_t group, std::int64_t input_block, std::int64_t mac_rows) {
+  const std::int64_t whole =
+      std::lcm(std::max<std::int64_t>(group, 1), std::max<std::int64_t>(input_block, 1));
+  const std::int64_t all = std::lcm(whole, mac_rows);
+  return round_up(kLeastPanelCols, all <= kMostPanelCols || whole == 1 ? all : whole);
 }
 
 }  // namespace
@@ -26,7 +29,8 @@ std::int64_t MatrixLayout::row_bytes() const {
 MatrixLayout lay_out(const Constant& constant, std::int64_t mac_rows) {
   const bool scaled = is_integer(constant.format.stored);
   const std::int64_t group = scaled ? constant.format.group : 0;
-  const std::int64_t width = constant.in_panels ? panel_cols(group, mac_rows) : constant.cols;
+  const std::int64_t width =
+      constant.in_panels ? panel_cols(group, constant.input_block_cols, mac_rows) : constant.cols;
 
   MatrixLayout layout;
   const auto add = [&](std::int64_t count, std::int64_t first_col, std::int64_t cols) {

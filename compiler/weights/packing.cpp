@@ -13,10 +13,15 @@ constexpr std::int64_t kRowsAtOnce = 64;
 
 void read_row(const Constant& constant, std::int64_t layer, std::int64_t row,
               const WeightSource& source, float* values) {
-  if (constant.formula) return constant.formula(row, values);
+  if (constant.formula) return constant.formula(source, row, values);
   for (const ConstantPart& part : constant.parts) {
-    if (row < part.rows) return source({part.name, layer, row, constant.cols}, values);
-    row -= part.rows;
+    if (constant.parts_are_columns) {
+      source({part.name, layer, row, part.size}, values);
+      values += part.size;
+    } else {
+      if (row < part.size) return source({part.name, layer, row, constant.cols}, values);
+      row -= part.size;
+    }
   }
 }
 

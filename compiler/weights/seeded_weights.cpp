@@ -20,7 +20,8 @@ std::minstd_rand engine_for(std::uint64_t seed, const WeightRow& which) {
 
 WeightSource seeded_weights(std::uint64_t seed) {
   return [seed](const WeightRow& which, float* values) {
-    const bool is_gain = which.name.find("norm") != std::string::npos;
+    const auto is = [&](const char* kind) { return which.name.find(kind) != std::string::npos; };
+    const bool is_gain = (is("norm") || is("divisors")) && !is("bias");
     const double centre = is_gain ? 1 : 0;
     const double reach = is_gain ? 0.25 : std::sqrt(3.0 / which.cols);
     std::minstd_rand engine = engine_for(seed, which);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/workload/memory_section.hpp"
+#include "compiler/workload/model_request.hpp"
 #include "compiler/workload/workload_reader.hpp"
 #include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
@@ -26,17 +27,18 @@ class Layering {
   HardwareBuilder& hardware() { return hardware_; }
 
   Configuration finish(const Settings& workload) {
-    apply(workload);
+    apply(request_.model ? with_model(workload, request_, notices_) : workload);
     if (!request_.hardware.empty()) hardware_.apply_file(request_.hardware, Layer::kHardwareFile);
     apply(command_line());
+    if (request_.model) assume_for_model(request_, values_);
     values_.assume("name", name_of_file());
     values_.complete();
 
     Configuration configuration;
-    configuration.workload = read_workload(values_, notices_);
+    configuration.workload = read_workload(values_, request_.has_checkpoint);
     apply_bandwidth(values_, hardware_, notices_);
     configuration.hardware = hardware_.build();
-    configuration.hardware.moves_data = configuration.workload.weights_seed.has_value();
+    configuration.hardware.moves_data = configuration.workload.has_weights;
     settle_memory_section(configuration.hardware, values_);
 
     const Settings resolved = values_.resolved();
@@ -64,11 +66,7 @@ class Layering {
     for (const std::string& assignment : request_.settings) {
       for (Setting& setting : parse_assignment(assignment)) settings.push_back(std::move(setting));
     }
-    if (const std::optional<std::int64_t> tokens = request_.prompt_tokens) {
-      const std::string key = "prefill.prompt_tokens";
-      settings.push_back(
-          {key, *tokens, {"--prompt-ids", key, std::to_string(*tokens)}, Layer::kPrompt});
-    }
+    settings.insert(settings.end(), request_.input.begin(), request_.input.end());
     return settings;
   }
 
@@ -112,7 +110,9 @@ Configuration on_default_hardware(const Settings& workload, const std::string& s
 
 Configuration load_configuration(const ConfigurationRequest& request, const Catalogue& catalogue) {
   if (request.workload.empty()) {
-    throw InputError({}, "no workload is given", "use --workload FILE; `vp_npu list` shows some");
+    if (request.model) return on_default_hardware({}, request.model->path, request, catalogue);
+    throw InputError({}, "no workload is given",
+                     "use --workload FILE or --model PATH; `vp_npu list` shows some workloads");
   }
   const std::filesystem::path file =
       find_file(request.workload, {}, request.shipped, {"--workload", printable(request.workload)});

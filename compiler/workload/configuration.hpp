@@ -8,16 +8,29 @@
 #include <vector>
 
 #include "compiler/workload/workload.hpp"
+#include "models/arch/config/settings.hpp"
 #include "models/arch/hardware.hpp"
 
 namespace vp_npu {
 
+// What a checkpoint says of its model.
+struct ModelRequest {
+  std::string path;
+  std::string name;
+  Settings settings;
+};
+
 struct ConfigurationRequest {
-  std::string workload;                       // a file, or the name of a shipped workload
-  std::string hardware;                       // a file, the name of a preset, or empty
-  std::vector<std::string> settings;          // each KEY=VALUE of --set, in order
-  std::optional<std::int64_t> prompt_tokens;  // the length of --prompt-ids
-  std::filesystem::path shipped;              // the workloads folder; presets are in its hardware/
+  std::string workload;               // a file, or the name of a shipped workload
+  std::string hardware;               // a file, the name of a preset, or empty
+  std::vector<std::string> settings;  // each KEY=VALUE of --set, in order
+  Settings input;                     // what follows from the prompt or the text to score
+  std::filesystem::path shipped;      // the workloads folder; presets are in its hardware/
+  std::optional<ModelRequest> model;
+  bool has_checkpoint = false;  // weights will come from a file
+  // Unless a key says otherwise, for a model without a workload:
+  std::int64_t usual_prompt_tokens = 512;
+  std::int64_t usual_new_tokens = 128;
 };
 
 struct Configuration {
@@ -29,8 +42,8 @@ struct Configuration {
   std::string resolved_hardware;
 };
 
-// Later wins: the default hardware, the workload's memory section, `hardware`, `settings`.
-// All three functions throw InputError.
+// Later wins: the default hardware, the workload's memory section, `model` and `hardware`,
+// `settings`, `input`. With a model the workload is optional. All three functions throw InputError.
 Configuration load_configuration(const ConfigurationRequest& request, const Catalogue& catalogue);
 
 // The workload is given as text, and `name` stands for its file. With an empty `request.shipped`

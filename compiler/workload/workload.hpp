@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "compiler/workload/model_options.hpp"
 #include "models/arch/config/input_error.hpp"
 #include "models/arch/data_type.hpp"
 
@@ -19,25 +20,24 @@ struct WeightFormat {
   std::int64_t group = 0;  // integer weights per fp16 scale; 0 for one scale per output channel
 };
 
-struct ModelShape {
-  std::int64_t layers = 0;
-  std::int64_t hidden_dim = 0;
-  std::int64_t heads = 0;
-  std::int64_t kv_heads = 0;
-  std::int64_t head_dim = 0;
-  std::int64_t ffn_dim = 0;
-  std::int64_t vocab_size = 0;
-  bool tied_embeddings = false;
-  bool rotary = true;
-  double rope_theta = 10000;
-  double norm_eps = 1e-5;
-};
-
 struct Precisions {
   WeightFormat weights;
-  WeightFormat lm_head;  // the embedding table's too
-  DataType activations = DataType::kFp16;
+  WeightFormat lm_head;                          // the embedding table's too
+  DataType activations = DataType::kFp16;        // always floating-point
+  DataType projection_inputs = DataType::kFp16;  // the same, or integers in groups with a scale
+  std::int64_t activation_group = 0;
   DataType kv_cache = DataType::kFp16;
+  bool kv_zero_points = false;
+};
+
+struct SamplingRule {
+  double temperature = 0;
+  double top_p = 1;
+  std::int64_t seed = 0;
+  std::int64_t candidates = 0;  // the likeliest tokens that may be drawn; 0 for all
+  bool nucleus_of_all = false;  // top_p is a share of the vocabulary's mass, not of theirs
+
+  bool is_greedy() const { return temperature == 0; }
 };
 
 struct Constraints {
@@ -51,13 +51,19 @@ struct Workload {
   std::string name;  // the file's, without folder or extension
   ModelShape model;
   Precisions precisions;
-  std::optional<std::uint64_t> weights_seed;  // random weights, and so a functional run
+  bool has_weights = false;                   // and so a functional run
+  std::optional<std::uint64_t> weights_seed;  // if they are random
 
   std::int64_t max_seq_len = 0;
   std::int64_t prompt_tokens = 0;
   std::int64_t chunk_tokens = 0;  // per prefill pass; 0 lets the compiler choose
   std::int64_t max_new_tokens = 0;
   std::int64_t context_len = 0;
+  bool all_logits = false;  // of every prompt token, not only of the last
+
+  SamplingRule sampling;
+  bool until_eos = false;
+  std::optional<std::int64_t> eos_token;  // instead of the checkpoint's
 
   TilePolicy prefill_policy = TilePolicy::kMaxThroughput;
   TilePolicy decode_policy = TilePolicy::kMinLatency;

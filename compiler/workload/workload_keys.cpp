@@ -46,8 +46,20 @@ Parameter integer(const std::string& name, double lowest, double highest) {
   return Parameter::integer(name, 0, lowest, highest, "");
 }
 
+Parameter flag(const std::string& name) {
+  return Parameter::flag(name, false, "");
+}
+
+Parameter real(const std::string& name, double lowest, double highest) {
+  return Parameter::real(name, 0, lowest, highest, "");
+}
+
+Parameter factor(const std::string& name) {
+  return real(name, 1e-6, 1e6);
+}
+
 Parameter limit(const std::string& name) {
-  return Parameter::real(name, 0, 1e-6, 1e12, "");
+  return real(name, 1e-6, 1e12);
 }
 
 Parameter choice(const std::string& name, const Words& choices) {
@@ -56,13 +68,15 @@ Parameter choice(const std::string& name, const Words& choices) {
 
 std::vector<WorkloadKey> make_keys() {
   const Words weight_types{"int8", "int4", "fp16", "bf16", "fp32"};
-  const Words float_types{"fp16", "bf16", "fp32"};
-  const Words families{"llama", "qwen2", "qwen3", "phi3", "gemma2", "gemma3", "gpt2", "whisper"};
+  const Words decoders{"llama", "qwen2", "qwen3", "phi3", "gemma2", "gemma3", "gpt2"};
+  Words families = decoders;
+  families.emplace_back("whisper");
   return {
       optional({"name", ""s}),
       optional({"description", ""s}),
 
-      partly({choice("model.architecture", families)}, {"llama"}),
+      optional({"model.name", ""s}),
+      partly({choice("model.architecture", families)}, decoders),
       required(count("model.num_layers")),
       required(count("model.hidden_dim")),
       required(count("model.num_heads")),
@@ -70,22 +84,36 @@ std::vector<WorkloadKey> make_keys() {
       optional(count("model.head_dim")),
       required(count("model.ffn_dim")),
       optional(count("model.vocab_size")),
-      {Parameter::flag("model.tied_embeddings", false, "")},
-      {Parameter::flag("model.rotary_embedding", true, "")},
-      {Parameter::real("model.rope_theta", 10000, 1, 1e12, "")},
-      {Parameter::real("model.norm_eps", 1e-5, 1e-30, 1, "")},
-      planned("model.norm", "rms"s),
-      planned("model.activation", "swiglu"s),
-      planned("model.biases", "none"s, {"false"}),
-      planned("model.qk_norm", false),
-      absent("model.rope_scaling"),
+      optional(count("model.max_positions")),
+      optional(flag("model.tied_embeddings")),
+      optional(choice("model.norm", {"rms", "layer"})),
+      optional(real("model.norm_eps", 1e-30, 1)),
+      optional(flag("model.qk_norm")),
+      optional(flag("model.post_norms")),
+      optional(choice("model.activation", {"swiglu", "geglu", "gelu_tanh", "gelu"})),
+      optional(choice("model.biases", {"none", "qkv", "attention", "ffn", "all"})),
+      optional(flag("model.learned_positions")),
+      optional(flag("model.rotary_embedding")),
+      optional(count("model.rotary_dim")),
+      optional(real("model.rope_theta", 1, 1e12)),
+      optional(real("model.local_rope_theta", 1, 1e12)),
+      {choice("model.rope_scaling.type", {"none", "linear", "llama3", "per_frequency"})},
+      optional(factor("model.rope_scaling.factor")),
+      optional(factor("model.rope_scaling.low_freq_factor")),
+      optional(factor("model.rope_scaling.high_freq_factor")),
+      optional(count("model.rope_scaling.original_max_positions")),
+      optional(factor("model.rope_scaling.attention_factor")),
+      optional(factor("model.embedding_scale")),
+      optional(factor("model.attention_scale")),
+      optional(real("model.attention_softcap", 0, 1e6)),
+      optional(real("model.logit_softcap", 0, 1e6)),
       {choice("model.weight_precision", weight_types)},
       optional(count("model.weight_group_size", 0)),
       optional(choice("model.lm_head_precision", weight_types)),
-      partly({choice("model.activation_precision", {"fp16", "bf16", "fp32", "int8", "int16"})},
-             float_types),
-      partly(optional(choice("model.kv_cache_dtype", {"fp16", "bf16", "fp32", "int8"})),
-             float_types),
+      {choice("model.activation_precision", {"fp16", "bf16", "fp32", "int8", "int16"})},
+      optional(count("model.activation_group_size")),
+      optional(choice("model.kv_cache_dtype", {"fp16", "bf16", "fp32", "int8"})),
+      {flag("model.kv_zero_points")},
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
       planned("model.tensor_parallel", std::int64_t{1}, {"true", "false"}),
       planned("model.placement", "npu"s),
@@ -100,26 +128,32 @@ std::vector<WorkloadKey> make_keys() {
       optional(integer("prefill.input_size_bytes", kTokenIdBytes, kTokenIdBytes * kMaxDimension)),
       {count("prefill.chunk_tokens", 0)},
       planned("prefill.required_layers", "all"s),
-      partly({choice("prefill.attention.mode", {"full", "sliding_window"})}, {"full"}),
-      absent("prefill.attention.window"),
+      {choice("prefill.logits", {"last", "all"})},
+      optional(choice("prefill.attention.mode", {"full", "sliding_window"})),
+      optional(count("prefill.attention.window")),
+      optional(count("prefill.attention.full_every", 0)),
       planned("prefill.kv_cache_write", true),
 
       {count("decode.max_new_tokens", 0)},
       optional(integer("decode.kv_read_stride_bytes", 1, 1 << 30)),
       {choice("decode.decode_graph", {"static_token_step"})},
-      partly({choice("decode.loop_mode", {"fixed", "until_eos"})}, {"fixed"}),
+      {choice("decode.loop_mode", {"fixed", "until_eos"})},
+      optional(count("decode.eos_token", 0)),
       planned("decode.batch", std::int64_t{1}),
       planned("decode.beam_size", std::int64_t{1}),
-      planned("decode.sampling", "greedy"s),
+      optional(real("decode.sampling.temperature", 0, 1e3)),
+      optional(count("decode.sampling.top_k", 0)),
+      optional(real("decode.sampling.top_p", 0, 1)),
+      optional(integer("decode.sampling.seed", 0, UINT32_MAX)),
       absent("decode.vocab_subset"),
 
       // These describe the hardware, which has their defaults and all ranges but the last.
       optional({"memory.sram_size_kb", std::int64_t{}}),
       optional({"memory.sram_banks", std::int64_t{}}),
       optional({"memory.weight_cache_kb", std::int64_t{}}),
-      optional(Parameter::flag("memory.sram_bank_conflicts", true, "")),
+      optional(flag("memory.sram_bank_conflicts")),
       optional({"memory.dram_latency_model", ""s}),
-      optional(Parameter::real("memory.dram_bandwidth_gbps", 0, 0.1, 1e4, "")),
+      optional(real("memory.dram_bandwidth_gbps", 0.1, 1e4)),
 
       partly({choice("memory.kv_cache_layout", {"static", "smart_mask"})}, {"static"}),
       partly({choice("memory.kv_cache_location", {"dram", "sram"})}, {"dram"}),

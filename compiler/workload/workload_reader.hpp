@@ -7,6 +7,6 @@ namespace vp_npu {
 
 // Checks completed values against each other, and adds to them the defaults that follow from
 // other keys. Leaves the workload's origins to the caller.
-Workload read_workload(WorkloadValues& values, Notices& notices);
+Workload read_workload(WorkloadValues& values, bool has_checkpoint);
 
 }  // namespace vp_npu

@@ -11,9 +11,10 @@
 namespace vp_npu {
 
 WorkloadValues::WorkloadValues(std::string source, Notices& notices)
-    : source_(std::move(source)), given_(notices) {}
+    : source_(std::move(source)), notices_(notices), given_(notices) {}
 
 void WorkloadValues::put(const Setting& setting, const std::vector<std::string>& other_keys) {
+  if (put_shorthand(setting)) return;
   std::vector<std::string> known;
   for (const WorkloadKey& key : workload_keys()) {
     known.push_back(key.parameter.name);
@@ -32,6 +33,25 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
   }
   known.insert(known.end(), other_keys.begin(), other_keys.end());
   refuse_unknown_key(setting, known);
+}
+
+// Values that stand for another value, or for a whole section.
+bool WorkloadValues::put_shorthand(const Setting& setting) {
+  const std::string& written = setting.origin.value;
+  if (setting.key == "model.biases" && (written == "true" || written == "false")) {
+    Setting spelt = setting;
+    spelt.value = std::string(written == "true" ? "all" : "none");
+    given_.put(spelt);
+    return true;
+  }
+  const bool is_greedy = setting.key == "decode.sampling" && written == R"("greedy")";
+  const bool is_section = setting.key == "decode.sampling" || setting.key == "model.rope_scaling";
+  if (!is_greedy && !(is_section && setting.is_null())) return false;
+  for (const WorkloadKey& key : workload_keys()) {
+    if (starts_with(key.parameter.name, setting.key + "."))
+      given_.supersede(key.parameter.name, setting);
+  }
+  return true;
 }
 
 void WorkloadValues::complete() {
@@ -68,6 +88,12 @@ void WorkloadValues::settle(const std::string& key, const ParameterValue& value,
   given_.put(settled);
 }
 
+void WorkloadValues::ignore(const std::string& key, const std::string& because) {
+  const Setting given = setting(key);
+  if (given.layer == Layer::kDefault || given.layer == Layer::kModel) return given_.erase(key);
+  notice(describe(given.origin) + " has no effect, because " + because);
+}
+
 Setting WorkloadValues::setting(const std::string& key) const {
   const Setting* found = given_.find(key);
   return found != nullptr ? *found : default_setting(key, std::nullopt, source_);
@@ -86,6 +112,14 @@ ParameterValue WorkloadValues::value(const std::string& key) const {
   const std::optional<ParameterValue> held = setting(key).value;
   if (!held) throw std::logic_error(key + " is read before it has a value");
   return *held;
+}
+
+std::size_t WorkloadValues::choice_index(const std::string& key) const {
+  const auto row =
+      std::find_if(workload_keys().begin(), workload_keys().end(),
+                   [&](const WorkloadKey& each) { return each.parameter.name == key; });
+  const std::vector<std::string>& choices = row->parameter.choices;
+  return std::find(choices.begin(), choices.end(), text(key)) - choices.begin();
 }
 
 }  // namespace vp_npu

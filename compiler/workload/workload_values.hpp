@@ -28,6 +28,10 @@ class WorkloadValues {
   // becomes its origin.
   void settle(const std::string& key, const ParameterValue& value, const Origin* cause = nullptr);
 
+  void notice(const std::string& text) { notices_.push_back(text); }
+  // Says that `key` has no effect, if the user gave it. A default is dropped instead.
+  void ignore(const std::string& key, const std::string& because);
+
   template <class T>
   std::optional<T> find(const std::string& key) const {
     const Setting* setting = given_.find(key);
@@ -39,6 +43,11 @@ class WorkloadValues {
   std::int64_t integer(const std::string& key) const { return std::get<std::int64_t>(value(key)); }
   double real(const std::string& key) const { return std::get<double>(value(key)); }
   std::string text(const std::string& key) const { return std::get<std::string>(value(key)); }
+  // The enumerators are in the order of the key's choices.
+  template <class Enum>
+  Enum choice(const std::string& key) const {
+    return static_cast<Enum>(choice_index(key));
+  }
 
   // A null setting if the key has no value.
   Setting setting(const std::string& key) const;
@@ -50,9 +59,12 @@ class WorkloadValues {
   Settings resolved() const;
 
  private:
+  bool put_shorthand(const Setting& setting);
   ParameterValue value(const std::string& key) const;
+  std::size_t choice_index(const std::string& key) const;
 
   std::string source_;
+  Notices& notices_;
   LayeredSettings given_;
 };
 

@@ -35,6 +35,7 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   processor.memory.bind(interconnect.initiators);
 
   auto& sram = add<Sram>(registry, "sram");
+  sram_ = &sram;
   const auto connect = [&](Engine& engine) {
     processor.engines.bind(engine.commands);
     engine.sram.bind(sram.port);
@@ -49,6 +50,10 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
 }
 
 Npu::~Npu() = default;
+
+bool Npu::peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const {
+  return sram_->peek(offset, bytes, length);
+}
 
 const std::optional<FaultReport>& Npu::last_fault() const {
   return registers_->last_fault();

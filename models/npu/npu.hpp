@@ -15,6 +15,7 @@ namespace vp_npu {
 
 class RegisterFile;
 class Registry;
+class Sram;
 
 // The whole NPU but its DRAM, made of the models that the hardware description names.
 class Npu : public sc_core::sc_module {
@@ -31,6 +32,9 @@ class Npu : public sc_core::sc_module {
   // What ended the last launch, if it was a fault.
   const std::optional<FaultReport>& last_fault() const;
 
+  // For debugging: takes no time. False beyond the SRAM, and if no data moves.
+  bool peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const;
+
  private:
   template <class Module>
   Module& add(const Registry& registry, const std::string& name);
@@ -40,6 +44,7 @@ class Npu : public sc_core::sc_module {
   Probe probe_;
   std::unique_ptr<RegisterFile> registers_;
   std::vector<std::unique_ptr<sc_core::sc_module>> components_;
+  const Sram* sram_ = nullptr;
 };
 
 }  // namespace vp_npu

@@ -23,6 +23,12 @@ Sram::Sram(const sc_core::sc_module_name& name, const ComponentContext& context)
   port.register_get_direct_mem_ptr(this, &Sram::get_direct_mem_ptr);
 }
 
+bool Sram::peek(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const {
+  if (offset < 0 || length > static_cast<std::int64_t>(data_.size()) - offset) return false;
+  std::copy_n(data_.begin() + offset, length, bytes);
+  return true;
+}
+
 void Sram::b_transport(int /*engine*/, tlm::tlm_generic_payload& payload,
                        sc_core::sc_time& /*delay*/) {
   auto* claim = payload.get_extension<SramClaim>();

@@ -19,6 +19,9 @@ class Sram : public sc_core::sc_module {
   // Takes an SramClaim. In runs that move data, it also grants DMI to all of its bytes.
   tlm_utils::multi_passthrough_target_socket<Sram> port{"port"};
 
+  // Returns whether it holds those bytes.
+  bool peek(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const;
+
  protected:
   Sram(const sc_core::sc_module_name& name, const ComponentContext& context);
 

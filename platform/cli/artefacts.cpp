@@ -34,6 +34,9 @@ bool may_change_after_compiling(const std::string& key) {
                                                   "prefill.prompt_tokens",
                                                   "prefill.input_size_bytes",
                                                   "decode.max_new_tokens",
+                                                  "decode.loop_mode",
+                                                  "decode.eos_token",
+                                                  "decode.sampling.",
                                                   "memory.sram_",
                                                   "memory.dram_",
                                                   "constraints.latency_target_ms",
@@ -53,6 +56,14 @@ void check_only_launch_changed(const Configuration& compiled, const Configuratio
     throw InputError(wanted.workload.origins.at(key), "the streams were compiled for another value",
                      "run `vp_npu compile` with it");
   }
+  const SamplingRule& before = compiled.workload.sampling;
+  const SamplingRule& after = wanted.workload.sampling;
+  if (before.is_greedy() != after.is_greedy() || before.candidates != after.candidates ||
+      before.nucleus_of_all != after.nucleus_of_all) {
+    throw InputError({"--set", "decode.sampling"},
+                     "the streams were compiled for another kind of sampling",
+                     "run `vp_npu compile` with it");
+  }
   if (compiled.workload.max_new_tokens == 0 && wanted.workload.max_new_tokens > 0) {
     throw InputError(wanted.workload.origins.at("decode.max_new_tokens"),
                      "no decode stream was compiled", "run `vp_npu compile` with it");
@@ -70,18 +81,9 @@ WeightWriter stored_weights(const std::filesystem::path& file, std::int64_t byte
 
 }  // namespace
 
-Job job_of(const Compilation& compilation, Configuration configuration) {
-  Job job{std::move(configuration), compilation.context};
-  if (const std::optional<std::uint64_t> seed = job.configuration.workload.weights_seed) {
-    job.write_weights = [&compilation, seed](const ByteSink& sink) {
-      write_weight_image(compilation.graph, compilation.weights, seeded_weights(*seed), sink);
-    };
-  }
-  return job;
-}
-
-void write_artefacts(const Compilation& compilation, const Job& job, const CostModel& costs,
-                     const Options& options, OutputFolder& files) {
+void write_artefacts(const Job& job, const CostModel& costs, const Options& options,
+                     OutputFolder& files) {
+  const Compilation& compilation = *job.compilation;
   const Configuration& configuration = job.configuration;
   for (const CompiledPhase& phase : job.context.phases) {
     files.write(phase.file_name(), [&](std::ostream& out) {
@@ -95,19 +97,26 @@ void write_artefacts(const Compilation& compilation, const Job& job, const CostM
 
   StoredContext stored{configuration.resolved_workload, configuration.resolved_hardware,
                        job.context};
-  if (job.write_weights && options.subcommand == Subcommand::kCompile)
-    stored.weights_checksum = write_weights_file(job, files);
+  if (options.subcommand == Subcommand::kCompile) {
+    if (job.write_weights) stored.weights_checksum = write_weights_file(job, files);
+    stored.has_tokenizer = job.input.tokenizer.has_value();
+    if (job.input.tokenizer)
+      files.write(kTokenizerFile, [&](std::ostream& out) { out << job.input.tokenizer->saved(); });
+  }
   files.write(kContextFile, [&](std::ostream& out) { write_context_file(stored, out); });
 }
 
 Job load_job(const Options& options, const Catalogue& catalogue) {
   const StoredContext stored = read_context(options.operand);
-  const auto reload = [&](const ConfigurationRequest& request) {
+  const auto reload = [&](ConfigurationRequest request) {
+    request.has_checkpoint = stored.weights_checksum.has_value();
     return reload_configuration(stored.resolved_workload, stored.resolved_hardware,
                                 options.operand / kContextFile, request, catalogue);
   };
   const Configuration compiled = reload({});
-  Job job{reload(options.request), stored.context};
+  const Input input = read_input(options, stored.has_tokenizer ? options.operand : "",
+                                 compiled.workload.model.family);
+  Job job{reload(request_for(input, options)), input, stored.context};
   Configuration& wanted = job.configuration;
   check_only_launch_changed(compiled, wanted);
   check_context_fits(job.context, wanted.workload, wanted.hardware);
@@ -127,6 +136,7 @@ Job load_job(const Options& options, const Catalogue& catalogue) {
         "no {} came with these streams, so the run is timing only; `vp_npu compile` writes one",
         kWeightsFile));
   }
+  complete_input(job.input, options, wanted);
   return job;
 }
 

@@ -42,7 +42,7 @@ void log_notices(const Options& options, const std::vector<std::string>& notices
 std::string inert(const std::string& text) {
   std::string result;
   for (const unsigned char letter : text) {
-    const bool control = (letter < ' ' && letter != '\n') || letter == 0x7f;
+    const bool control = (letter < ' ' && letter != '\n' && letter != '\t') || letter == 0x7f;
     result +=
         control ? fmt::format("\\x{:02x}", letter) : std::string(1, static_cast<char>(letter));
   }

@@ -29,6 +29,8 @@ ExitStatus dispatch(const Options& options) {
       return run_workload(options);
     case Subcommand::kExec:
       return exec_context(options);
+    case Subcommand::kCompare:
+      return compare_runs(options);
     case Subcommand::kDisassemble:
       disassemble_file(options);
       break;

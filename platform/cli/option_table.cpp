@@ -9,6 +9,8 @@ const std::vector<SubcommandInfo>& subcommand_table() {
       {Subcommand::kRun, "run", "", "compile a workload and simulate it; the default"},
       {Subcommand::kCompile, "compile", "", "write the streams, plans and estimate only"},
       {Subcommand::kExec, "exec", "DIR", "simulate what `compile` wrote into DIR"},
+      {Subcommand::kCompare, "compare", "[DIR DIR]",
+       "find the first tensor that differs from a reference"},
       {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
       {Subcommand::kAssemble, "asm", "FILE", "turn assembly into a command stream"},
       {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"}};
@@ -20,15 +22,31 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> compilers{S::kRun, S::kCompile};
   static const std::vector<S> simulators{S::kRun, S::kExec};
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
+  static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
+  static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
+  static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
+  static const std::vector<S> compare{S::kCompare};
   static const std::vector<S> writers{S::kRun, S::kCompile, S::kExec, S::kDisassemble,
                                       S::kAssemble};
   static const std::vector<OptionInfo> table{
-      {"workload", "FILE", compilers, "a workload file, or the name of a shipped one"},
-      {"hardware", "NAME|FILE", both, "a preset or a hardware file; mobile by default"},
-      {"set", "KEY=VALUE", both, "change a workload key or hardware.KEY; repeatable"},
-      {"prompt-ids", "LIST", both, "the prompt as token ids, such as 1,15043,3186"},
+      {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
+      {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
+      {"hardware", "NAME|FILE", all, "a preset or a hardware file; mobile by default"},
+      {"set", "KEY=VALUE", all, "change a workload key or hardware.KEY; repeatable"},
+      {"prompt", "TEXT", all, "the text to continue"},
+      {"chat", "", all, "make the prompt a user's turn, in the model's own format"},
+      {"prompt-ids", "LIST", all, "the prompt as token ids, such as 1,15043,3186"},
+      {"score", "FILE", both, "measure the perplexity of a text"},
+      {"tokenizer", "PATH", all, "a tokenizer.json or GGUF file; the model's by default"},
+      {"top-k", "N", simulators, "report the N largest logits of each step"},
+      {"dump", "WHICH", dumpers, "write tensors, such as step=1,layer=0,k_cache or all"},
+      {"against", "DIR|FILE", compare, "compare with these dumps, or with this workload"},
+      {"against-set", "K=V", compare, "compare with a run that has this key changed; repeatable"},
+      {"against-model", "PATH", compare, "compare with a run of this model"},
+      {"against-hardware", "HW", compare, "compare with a run on this hardware"},
+      {"tolerance", "X", compare, "the relative error that a row may have; 0.05 by default"},
       {"out", "DIR", writers, "out/<workload name> by default; asm and disasm take a file"},
-      {"json", "", both, "print the result as JSON instead of the summary"},
+      {"json", "", all, "print the result as JSON instead of the summary"},
       {"trace", "FORMATS", simulators, "vcd, perfetto, both (vcd,perfetto: the default) or none"},
       {"trace-window", "WHERE", simulators,
        "such as phase=decode,token=5,layer=2 or time=10-12 (ms)"},
@@ -42,13 +60,12 @@ const std::vector<OptionInfo>& option_table() {
 }
 
 const std::vector<std::string>& reserved_subcommands() {
-  static const std::vector<std::string> names{"dram", "compare", "diff", "sweep"};
+  static const std::vector<std::string> names{"dram", "diff", "sweep"};
   return names;
 }
 
 const std::vector<std::string>& reserved_options() {
-  static const std::vector<std::string> names{"model",     "prompt", "audio", "score", "chat",
-                                              "tokenizer", "top-k",  "dump",  "fast"};
+  static const std::vector<std::string> names{"audio", "fast"};
   return names;
 }
 
@@ -57,14 +74,14 @@ std::string help_text() {
       "usage: vp_npu [COMMAND] [OPTIONS]\n\n"
       "Simulates a mobile NPU. Try: vp_npu --workload llama.json\n\ncommands:\n";
   for (const SubcommandInfo& info : subcommand_table()) {
-    text += fmt::format("  {:<22}{}\n", info.name + " " + info.operand, info.help);
+    text += fmt::format("  {:<24}{}\n", info.name + " " + info.operand, info.help);
   }
   text += "\noptions:\n";
   for (const OptionInfo& info : option_table()) {
-    text += fmt::format("  --{:<20}{}\n", info.name + " " + info.value, info.help);
+    text += fmt::format("  --{:<22}{}\n", info.name + " " + info.value, info.help);
   }
   return text +
-         "\nexit status: 0 done, 1 a fault or hazard, 2 bad input or usage, 3 a missed "
+         "\nexit status: 0 done, 1 a fault, hazard or difference, 2 bad input or usage, 3 a missed "
          "constraint\n";
 }
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <charconv>
 #include <fmt/core.h>
 #include <set>
 
 #include "models/arch/config/wording.hpp"
 #include "platform/cli/option_table.hpp"
+#include "platform/cli/option_values.hpp"
 
 namespace vp_npu {
 namespace {
@@ -41,84 +41,6 @@ const Info& look_up(const std::vector<Info>& table, const std::vector<std::strin
                            : kSeeHelp);
 }
 
-std::vector<std::string> split(const std::string& text, const char* separators) {
-  std::vector<std::string> words;
-  for (std::size_t end = 0, begin = 0;
-       (begin = text.find_first_not_of(separators, end)) != std::string::npos;) {
-    end = text.find_first_of(separators, begin);
-    words.push_back(text.substr(begin, end - begin));
-  }
-  return words;
-}
-
-std::optional<std::int64_t> whole_number(const std::string& text) {
-  std::int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || value < 0) return std::nullopt;
-  return value;
-}
-
-std::vector<std::int64_t> parse_ids(const std::string& text) {
-  constexpr const char* kRemedy = "give whole numbers, such as 1,15043,3186";
-  std::vector<std::int64_t> ids;
-  for (const std::string& word : split(text, ", []\t\r\n")) {
-    const std::optional<std::int64_t> id = whole_number(word);
-    if (!id) throw InputError({"--prompt-ids", printable(word)}, "this is not a token id", kRemedy);
-    ids.push_back(*id);
-  }
-  if (ids.empty()) throw InputError({"--prompt-ids"}, "the prompt is empty", kRemedy);
-  return ids;
-}
-
-void choose_traces(const std::string& text, Options& options) {
-  const std::vector<std::string> formats = split(text, ",");
-  options.vcd = holds<std::string>(formats, "vcd");
-  options.perfetto = holds<std::string>(formats, "perfetto");
-  const std::size_t known = (options.vcd ? 1 : 0) + (options.perfetto ? 1 : 0);
-  if (text != "none" && (known == 0 || known != formats.size())) {
-    throw InputError({"--trace", printable(text)}, "unknown choice of traces",
-                     "use vcd, perfetto, vcd,perfetto or none");
-  }
-}
-
-std::int64_t parse_unroll(const std::string& text) {
-  const std::string prefix = "layer=";
-  const auto layer =
-      starts_with(text, prefix) ? whole_number(text.substr(prefix.size())) : std::nullopt;
-  if (!layer)
-    throw InputError({"--unroll", printable(text)}, "this names no layer",
-                     "use layer=N, such as layer=0");
-  return *layer;
-}
-
-LogLevel parse_log_level(const std::string& text) {
-  const std::vector<std::string> names{"error", "warning", "info", "debug"};
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found == names.end())
-    throw InputError({"--log-level", printable(text)}, "unknown level",
-                     suggest_choice(text, names));
-  return static_cast<LogLevel>(found - names.begin());
-}
-
-void apply(const std::string& name, const std::string& value, Options& options) {
-  if (name == "workload") options.request.workload = value;
-  if (name == "hardware") options.request.hardware = value;
-  if (name == "set") options.request.settings.push_back(value);
-  if (name == "out") options.out = value;
-  if (name == "json") options.json = true;
-  if (name == "trace") choose_traces(value, options);
-  if (name == "trace-window") options.window = parse_trace_window(value);
-  if (name == "check") options.check = true;
-  if (name == "strict") options.strict = true;
-  if (name == "unroll") options.unrolled_layer = parse_unroll(value);
-  if (name == "log-level") options.log_level = parse_log_level(value);
-  if (name == "prompt-ids") {
-    options.prompt_ids = parse_ids(value);
-    options.request.prompt_tokens = options.prompt_ids.size();
-  }
-}
-
 // Unknown options come back too, so that our own message can suggest a name.
 std::vector<po::option> tokenize(const std::vector<std::string>& arguments) {
   po::options_description known;
@@ -148,7 +70,10 @@ Flag read_flag(const po::option& given) {
   const std::string name = given.string_key.substr(given.string_key[0] == '-' ? 1 : 0);
   Flag flag{look_up(option_table(), reserved_options(), "--", name),
             given.value.empty() ? "" : given.value.front()};
-  if (!flag.info.value.empty() && (flag.value.empty() || starts_with(flag.value, "--"))) {
+  // A prompt may start with dashes, unless it is just the next option.
+  const bool is_option = starts_with(flag.value, "--") &&
+                         (name != "prompt" || flag.value.find_first_of(" \n") == std::string::npos);
+  if (!flag.info.value.empty() && (flag.value.empty() || is_option)) {
     throw InputError({"--" + name}, "its value is missing",
                      fmt::format("use --{} {}", name, flag.info.value));
   }
@@ -157,7 +82,9 @@ Flag read_flag(const po::option& given) {
 
 void take_operand(const std::vector<std::string>& words, const SubcommandInfo& command,
                   Options& options) {
-  const std::size_t expected = command.operand.empty() ? 1 : 2;
+  const bool takes_two = command.subcommand == Subcommand::kCompare;
+  if (takes_two && words.size() == 1) return;
+  const std::size_t expected = takes_two ? 3 : command.operand.empty() ? 1 : 2;
   if (words.size() > expected)
     throw InputError({printable(words[expected])}, "unexpected argument", kSeeHelp);
   if (command.operand.empty()) return;
@@ -165,7 +92,31 @@ void take_operand(const std::vector<std::string>& words, const SubcommandInfo& c
     throw InputError({command.name}, command.operand + " is missing",
                      fmt::format("use `vp_npu {} {}`", command.name, command.operand));
   }
-  options.operand = words.back();
+  options.operand = words[1];
+  if (takes_two) options.second_operand = words[2];
+}
+
+void check_combination(const std::set<std::string>& given, const Options& options) {
+  static const std::vector<std::pair<std::string, std::string>> kExclusive{{"prompt", "prompt-ids"},
+                                                                           {"prompt", "score"},
+                                                                           {"prompt-ids", "score"},
+                                                                           {"dump", "score"},
+                                                                           {"top-k", "score"}};
+  for (const auto& [one, other] : kExclusive) {
+    if (given.count(one) != 0 && given.count(other) != 0)
+      throw InputError({"--" + one}, "it does not go with --" + other, "leave out one of the two");
+  }
+  if (options.chat && options.prompt.empty())
+    throw InputError({"--chat"}, "there is no text for the user's turn", "add --prompt TEXT");
+  if (given.count("trace-window") != 0 && !options.vcd && !options.perfetto) {
+    throw InputError({"--trace-window"}, "--trace none writes no trace",
+                     "leave out one of the two");
+  }
+  if (options.second_operand.empty()) return;
+  for (const std::string& name : given) {
+    if (!holds<std::string>({"dump", "tolerance", "json", "log-level"}, name))
+      throw InputError({"--" + name}, "comparing two folders runs nothing", "leave it out");
+  }
 }
 
 }  // namespace
@@ -193,16 +144,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
       throw InputError(origin, fmt::format("`{}` does not take this option", command.name),
                        "leave it out");
     }
-    if (!seen.insert(info.name).second && info.name != "set" && !value.empty()) {
+    if (!seen.insert(info.name).second && info.name != "set" && info.name != "against-set" &&
+        !value.empty()) {
       throw InputError(origin, "it is given twice", "give it once");
     }
-    apply(info.name, value, options);
+    apply_option(info.name, value, options);
   }
   take_operand(words, command, options);
-  if (seen.count("trace-window") != 0 && !options.vcd && !options.perfetto) {
-    throw InputError({"--trace-window"}, "--trace none writes no trace",
-                     "leave out one of the two");
-  }
+  check_combination(seen, options);
   return options;
 }
 

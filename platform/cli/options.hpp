@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/workload/configuration.hpp"
+#include "platform/tensors/tensor_selection.hpp"
 #include "traces/timeline/trace_window.hpp"
 
 namespace vp_npu {
@@ -16,6 +17,7 @@ enum class Subcommand : std::uint8_t {
   kRun,
   kCompile,
   kExec,
+  kCompare,
   kDisassemble,
   kAssemble,
   kList,
@@ -25,11 +27,29 @@ enum class Subcommand : std::uint8_t {
 
 enum class LogLevel : std::uint8_t { kError, kWarning, kInfo, kDebug };
 
+// The reference of `compare`: a folder of dumps, or what differs in a second configuration.
+struct Against {
+  std::string path;  // dumps or a workload
+  std::string model;
+  std::string hardware;
+  std::vector<std::string> settings;
+};
+
 struct Options {
   Subcommand subcommand = Subcommand::kRun;
   std::filesystem::path operand;  // the file or folder after the subcommand
+  std::filesystem::path second_operand;
   ConfigurationRequest request;
+  std::filesystem::path model;
+  std::filesystem::path tokenizer;
+  std::string prompt;
+  bool chat = false;
   std::vector<std::int64_t> prompt_ids;
+  std::filesystem::path score;
+  std::int64_t top_k = 0;
+  std::optional<TensorSelection> dump;
+  Against against;
+  std::optional<double> tolerance;
   std::filesystem::path out;
   bool json = false;
   bool check = false;
@@ -39,6 +59,8 @@ struct Options {
   TraceWindow window;
   std::optional<std::int64_t> unrolled_layer;
   LogLevel log_level = LogLevel::kInfo;
+
+  bool has_input() const { return !prompt.empty() || !prompt_ids.empty() || !score.empty(); }
 };
 
 // `arguments` are without the program's name. Throws InputError.

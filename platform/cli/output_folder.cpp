@@ -68,6 +68,8 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
 }
 
 OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  fs::remove_all(staging_, ignored);
   remove_leftovers();
   close(staging_lock_);
 }
@@ -77,6 +79,15 @@ fs::path OutputFolder::stage(const std::string& name) {
   if (fs::is_directory(folder_ / name, unreachable)) fail(name, "a folder is in the way");
   names_.push_back(name);
   add_leftover(staging_ / name);
+  return staging_ / name;
+}
+
+fs::path OutputFolder::stage_folder(const std::string& name) {
+  std::error_code error;
+  if (fs::is_regular_file(folder_ / name, error)) fail(name, "a file is in the way");
+  names_.push_back(name + "/");
+  add_leftover(staging_ / name);
+  if (!fs::create_directory(staging_ / name, error)) fail(name, error.message());
   return staging_ / name;
 }
 
@@ -108,9 +119,20 @@ void OutputFolder::commit() {
     if (error) fail(new_name.empty() ? name : new_name, error.message());
   }
   for (const std::string& name : names_) {
-    fs::rename(staging_ / name, folder_ / name, error);
-    if (error) fail(name, error.message());
+    if (name.back() != '/') {
+      move_out(name);
+      continue;
+    }
+    fs::create_directories(folder_ / name, error);
+    const std::vector<fs::path> files(fs::directory_iterator(staging_ / name), {});
+    for (const fs::path& file : files) move_out(name / file.filename());
   }
+}
+
+void OutputFolder::move_out(const std::string& name) const {
+  std::error_code error;
+  fs::rename(staging_ / name, folder_ / name, error);
+  if (error) fail(name, error.message());
 }
 
 void OutputFolder::fail(const std::string& name, const std::string& reason) const {

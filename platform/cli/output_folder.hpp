@@ -23,6 +23,8 @@ class OutputFolder {
 
   // Where to write the file that will be called `name`.
   std::filesystem::path stage(const std::string& name);
+  // An empty folder. Its files will join those of the folder called `name`.
+  std::filesystem::path stage_folder(const std::string& name);
   // Stages a file, fills it, and returns where it is until the commit.
   std::filesystem::path write(const std::string& name,
                               const std::function<void(std::ostream&)>& fill);
@@ -34,6 +36,7 @@ class OutputFolder {
 
  private:
   [[noreturn]] void fail(const std::string& name, const std::string& reason) const;
+  void move_out(const std::string& name) const;
   void remove_abandoned_staging() const;
 
   std::filesystem::path folder_;

@@ -5,16 +5,13 @@
 #include <cstdint>
 #include <string>
 
-#include "compiler/context.hpp"
-#include "compiler/workload/workload.hpp"
-#include "models/probe/listener.hpp"
+#include "platform/soc/inference.hpp"
 
 namespace vp_npu {
 
 class ProgressBar : public Listener {
  public:
-  ProgressBar(const Workload& workload, const Context& context)
-      : workload_(workload), context_(context) {}
+  ProgressBar(const Inference& inference, bool shows_decode);
 
   void launch_started(const Launch& launch, Picoseconds time) override;
   void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;
@@ -23,10 +20,13 @@ class ProgressBar : public Listener {
  private:
   void draw(const Scope& scope, Picoseconds time) const;
 
-  const Workload& workload_;
-  const Context& context_;
+  const Inference& inference_;
+  bool shows_decode_;
+  bool hidden_ = false;
   std::string phase_;
   std::int64_t steps_ = 1;
+  std::int64_t scored_chunks_ = 0;  // each of which is a launch
+  std::int64_t earlier_steps_ = 0;
   std::int64_t commands_ = 0;
   std::chrono::steady_clock::time_point drawn_ = std::chrono::steady_clock::now();
 };

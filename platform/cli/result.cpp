@@ -69,16 +69,18 @@ void add_outcome(const InferenceOutcome& outcome, const Configuration& configura
                  const Context& context, Result& result) {
   for (std::size_t index = 0; index < outcome.phases.size(); ++index) {
     const CompiledPhase& phase = context.phases[index];
-    const PhaseFacts facts{phase.tokens(configuration.workload), outcome.host_times[index]};
+    const std::int64_t tokens = index == 0 ? outcome.prefilled_tokens : outcome.tokens.size();
+    const PhaseFacts facts{tokens, outcome.host_times[index]};
+    if (phase.estimate_ms && tokens != phase.tokens(configuration.workload)) {
+      result["phases"][phase.name]["estimate_ms"] =
+          *phase.estimate_ms * tokens / phase.tokens(configuration.workload);
+    }
     result["phases"][phase.name].update(
         report_phase(outcome.phases[index], facts, configuration.hardware));
   }
   result["ttft_ms"] = to_ms(outcome.time_to_first_token);
   result["total_ms"] = to_ms(outcome.total_time);
   result["constraints"] = judge(configuration.workload.constraints, result);
-  if (configuration.hardware.moves_data) {
-    result["output"] = {{"token_ids", outcome.tokens}, {"next_token", outcome.next_token}};
-  }
 }
 
 void add_host_usage(Result& result) {

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/npu/builtin_models.hpp"
+#include "platform/cli/artefacts.hpp"
 #include "platform/cli/console.hpp"
 #include "platform/cli/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -40,14 +41,14 @@ void log_estimates(const Options& options, const Compilation& compilation) {
 }
 
 // Does the rest of a job whose artefacts are staged or already written.
-ExitStatus finish(const Job& job, const std::vector<std::uint32_t>& prompt,
-                  const Registry& registry, const Options& options, OutputFolder& files) {
+ExitStatus finish(Job& job, const Registry& registry, const Options& options, OutputFolder& files) {
+  const Inference inference = inference_of(job, options);
   log_notices(options, job.configuration.notices);
   retire_earlier_run(options, files);
   Result result = describe_compiled(job.configuration, job.context);
   const bool simulates = options.subcommand != Subcommand::kCompile;
   if (const auto fault =
-          simulates ? simulate(job, prompt, registry, options, files, result) : std::nullopt) {
+          simulates ? simulate(job, inference, registry, options, files, result) : std::nullopt) {
     log_line(options, LogLevel::kError, *fault);
     files.commit();
     if (result.contains("trace"))
@@ -71,29 +72,26 @@ ExitStatus finish(const Job& job, const std::vector<std::uint32_t>& prompt,
 
 ExitStatus run_workload(const Options& options) {
   const Registry registry = builtin_models();
-  Configuration configuration = load_configuration(options.request, registry.catalogue());
-  const std::vector<std::uint32_t> prompt = choose_prompt(options, configuration);
-  const std::int64_t layers = configuration.workload.model.layers;
+  Job job = compile_job(options, registry);
+  check_requested_values(job, options);
+  const std::int64_t layers = job.configuration.workload.model.layers;
   if (options.unrolled_layer >= layers) {
     throw InputError({"--unroll", "layer", std::to_string(*options.unrolled_layer)},
                      "the model has no such layer", fmt::format("use 0 to {}", layers - 1));
   }
 
-  const CostModel costs = registry.cost_model(configuration.hardware);
-  const Compilation compilation = compile(configuration.workload, configuration.hardware, costs);
-  log_estimates(options, compilation);
-  const Job job = job_of(compilation, configuration);
-  OutputFolder files(output_path(options, configuration.workload));
-  write_artefacts(compilation, job, costs, options, files);
-  return finish(job, prompt, registry, options, files);
+  log_estimates(options, *job.compilation);
+  OutputFolder files(output_path(options, job.configuration.workload));
+  write_artefacts(job, registry.cost_model(job.configuration.hardware), options, files);
+  return finish(job, registry, options, files);
 }
 
 ExitStatus exec_context(const Options& options) {
   const Registry registry = builtin_models();
   Job job = load_job(options, registry.catalogue());
-  const std::vector<std::uint32_t> prompt = choose_prompt(options, job.configuration);
+  check_requested_values(job, options);
   OutputFolder files(output_path(options, job.configuration.workload));
-  return finish(job, prompt, registry, options, files);
+  return finish(job, registry, options, files);
 }
 
 }  // namespace vp_npu

@@ -1,41 +1,40 @@
 #include "platform/cli/simulation.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include "platform/cli/console.hpp"
+#include "platform/cli/generation.hpp"
 #include "platform/cli/progress_bar.hpp"
+#include "platform/tensors/dump_writer.hpp"
 #include "traces/check/hazard_monitor.hpp"
 #include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
 
-std::vector<std::uint32_t> choose_prompt(const Options& options, Configuration& configuration) {
-  const std::int64_t vocabulary = configuration.workload.model.vocab_size;
-  std::vector<std::uint32_t> prompt;
-  for (const std::int64_t id : options.prompt_ids) {
-    if (id >= vocabulary) {
-      throw InputError({"--prompt-ids", std::to_string(id)}, "the vocabulary has no such token",
-                       fmt::format("use ids below {}", vocabulary));
-    }
-    prompt.push_back(id);
-  }
-  if (!prompt.empty()) return prompt;
+namespace {
 
-  for (std::int64_t id = 1; id <= configuration.workload.prompt_tokens; ++id)
-    prompt.push_back(id % vocabulary);
-  if (configuration.hardware.moves_data && options.subcommand != Subcommand::kCompile) {
-    configuration.notices.emplace_back(
-        "the prompt is assumed to count 1, 2, 3 and so on; --prompt-ids gives another");
+constexpr const char* kDumpFolder = "dump";
+
+TensorSink dump_sink(const TensorSelection& selection, OutputFolder& files) {
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(files.path() / kDumpFolder, missing)) {
+    if (parse_dump_file_name(entry.path().filename()))
+      files.retire(kDumpFolder / entry.path().filename());
   }
-  return prompt;
+  return {[&selection](const TensorId& id) { return selection.contains(id); },
+          [writer = DumpWriter(files.stage_folder(kDumpFolder))](
+              const TensorId& id, const Tensor& tensor) { writer.append(id, tensor); }};
 }
 
-std::optional<std::string> simulate(const Job& job, const std::vector<std::uint32_t>& prompt,
-                                    const Registry& registry, const Options& options,
-                                    OutputFolder& files, Result& result) {
-  Inference inference{job.context, job.configuration.workload, prompt, job.write_weights};
+}  // namespace
+
+std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
+                                    const Options& options, OutputFolder& files, Result& result) {
+  std::optional<Generation> generation;
+  if (job.write_weights) generation.emplace(job, options, inference);
+  if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
 
   std::optional<TraceRecorder> recorder;
   if (options.vcd || options.perfetto) {
@@ -45,12 +44,13 @@ std::optional<std::string> simulate(const Job& job, const std::vector<std::uint3
   }
   HazardMonitor monitor;
   if (options.check) inference.listeners.push_back(&monitor);
-  ProgressBar progress(job.configuration.workload, job.context);
+  ProgressBar progress(inference, /*shows_decode=*/!generation || !generation->prints_text());
   if (isatty(STDERR_FILENO) != 0 && options.log_level >= LogLevel::kInfo)
     inference.listeners.push_back(&progress);
 
   const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
   if (!outcome.fault) add_outcome(outcome, job.configuration, job.context, result);
+  if (generation) generation->finish(outcome, result);
   if (options.check) {
     result["check"] = {{"hazards", monitor.count()}, {"findings", monitor.findings()}};
     for (const std::string& finding : monitor.findings())

@@ -12,6 +12,7 @@ enum class ExitStatus : std::uint8_t { kDone, kFaulted, kBadInput, kConstraintMi
 // `run`, and `compile`, which stops before the simulation.
 ExitStatus run_workload(const Options& options);
 ExitStatus exec_context(const Options& options);
+ExitStatus compare_runs(const Options& options);
 
 void disassemble_file(const Options& options);
 void assemble_file(const Options& options);

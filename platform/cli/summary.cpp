@@ -35,10 +35,14 @@ std::string setup(const Result& result) {
   const Result& workload = result["workload"];
   const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
   const bool functional = result["mode"].get<std::string>().find("functional") == 0;
+  const bool is_random = !workload["model"]["weights_seed"].is_null();
   return entry("Model",
-               fill("{name}: {model/num_layers} layers, hidden {model/hidden_dim}, "
-                    "{model/num_heads} heads "
-                    "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary {model/vocab_size}",
+               fill(std::string(workload["model"]["name"].is_null() ? "{name}" : "{model/name}") +
+                        ": {model/architecture}, {model/num_layers} layers, hidden "
+                        "{model/hidden_dim}, "
+                        "{model/num_heads} heads "
+                        "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary "
+                        "{model/vocab_size}",
                     workload)) +
          entry(
              "",
@@ -52,7 +56,9 @@ std::string setup(const Result& result) {
                   "{dram/channels} x {dram/device}",
                   result["hardware"]) +
                  fmt::format(" ({:.1f} GB/s peak)", result["peak_dram_gbps"].get<double>())) +
-         entry("Mode", functional ? "functional, with random weights" : "timing only, no weights");
+         entry("Mode", !functional ? "timing only, no weights"
+                       : is_random ? "functional, with random weights"
+                                   : "functional, with the checkpoint's weights");
 }
 
 std::string estimate_text(const Result& phase) {
@@ -71,6 +77,13 @@ std::string estimates(const Result& result) {
 
 std::string headline(const Result& result) {
   std::vector<TextRow> rows{{"Time to first token", time_text(result["ttft_ms"])}};
+  if (result.contains("/output/perplexity"_json_pointer)) {
+    const Result& perplexity = result["output"]["perplexity"];
+    rows = {{"Perplexity",
+             fmt::format("{:.4f} over {} tokens, in windows of {}", perplexity.get<double>(),
+                         result["output"]["scored_tokens"].dump(),
+                         result["workload"]["prefill"]["prompt_tokens"].dump())}};
+  }
   if (result["phases"].contains("decode")) {
     const double rate = result["phases"]["decode"]["tokens_per_s"];
     rows.push_back({"Decode", fmt::format("{} tokens/s ({} a token)", rate_text(rate),
@@ -141,13 +154,31 @@ std::string constraints(const Result& result) {
   return rows.empty() ? "" : "\nConstraints\n" + table_text(rows, "ll");
 }
 
+std::string top_logits(const Result& result) {
+  std::vector<TextRow> rows;
+  for (const Result& step : result.value("/output/top_logits"_json_pointer, Result::array())) {
+    TextRow& row = rows.emplace_back(TextRow{std::to_string(rows.size())});
+    std::vector<std::string> candidates;
+    for (const Result& candidate : step) {
+      const Result& name = candidate.contains("text") ? candidate["text"] : candidate["id"];
+      candidates.push_back(fmt::format("{} {:.3f}",
+                                       name.dump(-1, ' ', false, Result::error_handler_t::replace),
+                                       candidate["logit"].get<double>()));
+    }
+    row.push_back(fmt::format("{}", fmt::join(candidates, "  ")));
+  }
+  return rows.empty() ? "" : "\nLargest logits, by step\n" + table_text(rows, "rl");
+}
+
 std::string findings(const Result& result) {
   std::string text;
-  if (result.contains("output")) {
+  if (result.contains("/output/next_token"_json_pointer)) {
     const std::vector<std::uint32_t> ids = result["output"]["token_ids"];
-    text +=
-        entry("Tokens", ids.empty() ? fill("none written; the next is {output/next_token}", result)
-                                    : fmt::format("{}", fmt::join(ids, ", ")));
+    const bool at_eos = result["output"]["ended_by"] == "eos";
+    text += entry("Tokens",
+                  ids.empty()
+                      ? fill("none written; the next is {output/next_token}", result)
+                      : fmt::format("{}{}", fmt::join(ids, ", "), at_eos ? " (end of text)" : ""));
   }
   if (result.contains("check")) {
     text += entry("Check", result["check"]["hazards"] == 0
@@ -178,7 +209,8 @@ std::string closing(const Result& result, const OutputFolder& files) {
 std::string summary_text(const Result& result, const OutputFolder& files) {
   const bool simulated = result.contains("total_ms");
   const std::string figures = simulated ? headline(result) + phases(result) +
-                                              costliest_operators(result) + constraints(result)
+                                              costliest_operators(result) + constraints(result) +
+                                              top_logits(result)
                                         : estimates(result);
   return inert(setup(result) + figures + "\n" + findings(result) + closing(result, files));
 }

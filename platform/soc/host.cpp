@@ -32,6 +32,11 @@ void Host::run(std::function<void()> firmware) {
     throw std::runtime_error("the simulation stopped while the host waited for the NPU");
 }
 
+void Host::abandon(std::exception_ptr failure) {
+  failure_ = std::move(failure);
+  sc_core::sc_pause();
+}
+
 void Host::serve() {
   for (;;) {
     while (!firmware_) wait(started_);

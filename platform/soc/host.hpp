@@ -25,6 +25,8 @@ class Host : public sc_core::sc_module {
 
   // Simulates until `firmware` returns, and rethrows what it throws.
   void run(std::function<void()> firmware);
+  // From any process: ends `run` with that exception.
+  void abandon(std::exception_ptr failure);
 
   // For the firmware:
   vp_npu_hooks driver_hooks();

@@ -11,6 +11,8 @@
 #include "compiler/weights/packing.hpp"
 #include "compiler/workload/workload.hpp"
 #include "models/arch/hardware.hpp"
+#include "platform/runtime/tokenizer/tokenizer.hpp"
+#include "platform/soc/tensor_tap.hpp"
 #include "traces/statistics/statistics.hpp"
 
 namespace vp_npu {
@@ -23,10 +25,15 @@ using WeightWriter = std::function<void(const ByteSink&)>;
 struct Inference {
   const Context& context;
   const Workload& workload;
-  std::vector<std::uint32_t> prompt;
+  TokenIds prompt;
   WeightWriter write_weights;  // in functional runs
   std::vector<Listener*> listeners;
-  std::function<void(const std::vector<float>&)> on_logits;  // after prefill and after each step
+  TokenIds stop_tokens;
+  std::function<void(std::uint32_t)> on_token;
+  // The rest is for functional runs.
+  std::vector<TensorSink> tensor_sinks;
+  TokenIds forced_tokens;                // the decode steps run these instead of the NPU's choices
+  std::vector<TokenIds> scored_windows;  // instead of a prompt; each starts at position 0
 };
 
 struct InferenceOutcome {
@@ -35,9 +42,16 @@ struct InferenceOutcome {
   std::vector<Picoseconds> host_times;  // by phase
   Picoseconds time_to_first_token = 0;
   Picoseconds total_time = 0;
-  std::vector<std::uint32_t> tokens;
+  std::int64_t prefilled_tokens = 0;
+  TokenIds tokens;
   std::uint32_t next_token = 0;  // chosen, and not yet in the cache
+  bool met_stop_token = false;
+  std::int64_t scored_tokens = 0;
+  double surprise = 0;  // their negative log-likelihood, in all
 };
+
+// Takes the logits after prefill and after each step.
+TensorSink logits_sink(std::function<void(const std::vector<float>&)> take);
 
 // Works once per process, as SystemC elaborates only once.
 InferenceOutcome run_inference(const Inference& inference, const Hardware& hardware,

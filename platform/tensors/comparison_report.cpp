@@ -18,7 +18,7 @@ std::string line(const std::string& label, const std::string& text) {
 }
 
 std::string difference_lines(const Difference& difference, double tolerance) {
-  const Shape& shape = difference.shape;
+  const TensorShape& shape = difference.shape;
   if (difference.shapes_differ()) {
     return line("shape",
                 fmt::format("ours [{}, {}], reference [{}, {}]", shape.rows, shape.cols,

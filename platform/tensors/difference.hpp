@@ -9,15 +9,15 @@
 
 namespace vp_npu {
 
-struct Shape {
+struct TensorShape {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
 };
 
 struct Difference {
   TensorId id;
-  Shape shape;
-  Shape reference_shape;
+  TensorShape shape;
+  TensorShape reference_shape;
   double error = 0;  // the worst row's; infinite for NaN and for unequal shapes
   std::string hint;  // empty if the pattern tells nothing
 

@@ -29,8 +29,8 @@ std::int64_t count_nonzero(const Tensor& tensor, std::int64_t row) {
 }
 
 std::string shape_hint(const Difference& difference) {
-  const Shape& ours = difference.shape;
-  const Shape& reference = difference.reference_shape;
+  const TensorShape& ours = difference.shape;
+  const TensorShape& reference = difference.reference_shape;
   const std::string& name = difference.id.name;
   if (name == "token") return "the prompts differ in length; check special tokens and padding";
   if (ours.rows == reference.cols && ours.cols == reference.rows) return "one side is transposed";

@@ -72,10 +72,10 @@ TrialResult simulate(const Trial& trial) {
       write_weight_image(compiled.graph, compiled.weights, seeded_weights(*workload.weights_seed),
                          sink);
     };
-    inference.on_logits = [&](std::vector<float> logits) {
+    inference.tensor_sinks.push_back(logits_sink([&](std::vector<float> logits) {
       for (float& logit : logits) logit = std::isfinite(logit) ? logit : 1e30F;  // JSON has no NaN
       result.logits.push_back(logits);
-    };
+    }));
   }
   const InferenceOutcome outcome = run_inference(inference, configuration.hardware, registry);
   if (outcome.fault) return {*outcome.fault};

@@ -35,20 +35,22 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
 }
 
 void Statistics::launch_started(const Launch& launch, Picoseconds time) {
-  PhaseStatistics& phase = phases_.emplace_back(PhaseStatistics{launch.entry, launch.queues});
-  for (const std::string& name : launch.operators) phase.operators.push_back({name});
-  if (phase.operators.empty()) phase.operators.push_back({"control"});
-  phase.counters = probe_.counters();
+  if (phases_.empty() || phases_.back().name != launch.entry) {
+    PhaseStatistics& phase = phases_.emplace_back(PhaseStatistics{launch.entry, launch.queues});
+    for (const std::string& name : launch.operators) phase.operators.push_back({name});
+    if (phase.operators.empty()) phase.operators.push_back({"control"});
+  }
+  counters_at_launch_ = probe_.counters();
   launched_ = step_start_ = attributed_ = time;
 }
 
 void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Picoseconds time) {
   PhaseStatistics& phase = phases_.back();
-  phase.time = time - launched_;
-  phase.instructions = instructions;
+  phase.time += time - launched_;
+  phase.instructions += instructions;
   phase.operators.front().time += time - attributed_;
   for (const auto& [name, value] : probe_.counters())
-    phase.counters[name] = value - phase.counters[name];
+    phase.counters[name] += value - counters_at_launch_[name];
 }
 
 void Statistics::command_finished(const Execution& execution, const SequencerState& /*state*/) {

@@ -1,4 +1,5 @@
-// Counts what each launch did, by engine and by operator.
+// Counts what each phase did, by engine and by operator. Launches of one entry point in a row are
+// one phase.
 #pragma once
 
 #include <array>
@@ -54,6 +55,7 @@ class Statistics : public Listener {
   const Probe& probe_;
   double cycle_ps_;
   std::vector<PhaseStatistics> phases_;
+  Counters counters_at_launch_;
   Picoseconds launched_ = 0;
   Picoseconds step_start_ = 0;
   Picoseconds attributed_ = 0;

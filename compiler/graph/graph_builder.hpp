@@ -1,0 +1,44 @@
+// Adds activations, constants and operators to a graph, stage by stage.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/graph/graph.hpp"
+
+namespace vp_npu {
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(const Precisions& precisions) : precisions_(precisions) {}
+
+  Graph graph;
+  Stage stage = Stage::kInput;
+
+  template <class Work>
+  void add(const std::string& name, const Work& work) {
+    graph.operators.push_back({name, stage, work});
+  }
+
+  // Lets --dump see `view` as it is after the last operator.
+  void expose(const std::string& name, const View& view);
+
+  View activation(const std::string& name, std::int64_t cols, const RowFormat& format);
+  View activation(const std::string& name, std::int64_t cols);
+  // How the MAC array wants an input of that width.
+  RowFormat input_format(std::int64_t cols) const;
+
+  // Weights for the MAC array, whose parts are rows.
+  std::size_t matrix(const std::string& name, std::int64_t cols, const WeightFormat& format,
+                     const std::vector<ConstantPart>& parts);
+  // One row in the activations' type, whose parts are columns.
+  View vector(const std::string& name, const std::vector<ConstantPart>& parts);
+  View by_position(const Constant& table);
+
+ private:
+  std::size_t constant(Constant matrix);
+
+  const Precisions& precisions_;
+};
+
+}  // namespace vp_npu

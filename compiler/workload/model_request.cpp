@@ -1,0 +1,74 @@
+#include "compiler/workload/model_request.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <set>
+
+#include "compiler/workload/workload_keys.hpp"
+#include "models/arch/config/wording.hpp"
+
+namespace vp_npu {
+namespace {
+
+using namespace std::string_literals;
+
+// An unknown key does not, so that it is still refused.
+bool describes_model(const std::string& key) {
+  static const std::set<std::string> kHowToRun{
+      "model.weight_precision",      "model.weight_group_size", "model.lm_head_precision",
+      "model.activation_precision",  "model.kv_cache_dtype",    "model.kv_zero_points",
+      "model.activation_group_size", "model.weights_seed"};
+  const std::vector<WorkloadKey>& keys = workload_keys();
+  return starts_with(key, "model.") && kHowToRun.count(key) == 0 &&
+         std::any_of(keys.begin(), keys.end(), [&](const WorkloadKey& known) {
+           return known.parameter.name == key && !known.is_planned();
+         });
+}
+
+void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values) {
+  const std::int64_t positions =
+      values.find<std::int64_t>("model.max_positions").value_or(kMaxDimension);
+  std::optional<std::int64_t> prompt = values.find<std::int64_t>("prefill.prompt_tokens");
+  if (const auto bytes = values.find<std::int64_t>("prefill.input_size_bytes"); bytes && !prompt)
+    prompt = *bytes / kTokenIdBytes;
+  if (!prompt) prompt = values.find<std::int64_t>("prefill.max_seq_len");
+  if (!prompt) {
+    const std::int64_t new_tokens =
+        values.find<std::int64_t>("decode.max_new_tokens").value_or(request.usual_new_tokens);
+    prompt = std::clamp(positions - new_tokens, ceil_div(positions, 2), positions);
+    prompt = std::min(*prompt, request.usual_prompt_tokens);
+    values.notice(fmt::format("prefill.max_seq_len is not given: assumed {}", *prompt));
+  }
+  values.assume("prefill.max_seq_len", *prompt);
+  values.assume("decode.max_new_tokens",
+                std::clamp<std::int64_t>(positions - *prompt, 0, request.usual_new_tokens));
+}
+
+}  // namespace
+
+Settings with_model(const Settings& workload, const ConfigurationRequest& request,
+                    Notices& notices) {
+  Settings settings;
+  for (const Setting& setting : workload) {
+    const bool is_replaced_seed = request.has_checkpoint && setting.key == "model.weights_seed";
+    if (!describes_model(setting.key) && !is_replaced_seed) settings.push_back(setting);
+  }
+  if (settings.size() < workload.size()) {
+    notices.push_back(fmt::format("{} (--model) replaces the model of {}", request.model->name,
+                                  std::filesystem::path(request.workload).filename().string()));
+  }
+  settings.insert(settings.end(), request.model->settings.begin(), request.model->settings.end());
+  return settings;
+}
+
+void assume_for_model(const ConfigurationRequest& request, WorkloadValues& values) {
+  values.assume("model.name", request.model->name);
+  values.assume("prefill.attention.mode", "full"s);  // whatever is usual in its family
+  if (!request.workload.empty()) return;
+  values.assume("name", request.model->name);
+  values.assume("model.weight_precision", "fp16"s);
+  values.assume("decode.loop_mode", "until_eos"s);
+  assume_lengths(request, values);
+}
+
+}  // namespace vp_npu

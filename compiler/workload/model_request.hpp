@@ -1,0 +1,16 @@
+// What --model does to a workload.
+#pragma once
+
+#include "compiler/workload/configuration.hpp"
+#include "compiler/workload/workload_values.hpp"
+
+namespace vp_npu {
+
+// The workload with the request's model in place of its own. Its precisions stay.
+Settings with_model(const Settings& workload, const ConfigurationRequest& request,
+                    Notices& notices);
+
+// Once all settings are in: the defaults of a model, above all of one without a workload.
+void assume_for_model(const ConfigurationRequest& request, WorkloadValues& values);
+
+}  // namespace vp_npu

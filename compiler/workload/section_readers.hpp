@@ -1,0 +1,16 @@
+// The parts of `read_workload`. Each fills in its defaults and checks its keys against each other.
+#pragma once
+
+#include "compiler/workload/workload.hpp"
+#include "compiler/workload/workload_values.hpp"
+
+namespace vp_npu {
+
+ModelShape read_model(WorkloadValues& values);
+Precisions read_precisions(WorkloadValues& values);
+SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size);
+
+// Needs the workload's model.
+void read_lengths(WorkloadValues& values, Workload& workload);
+
+}  // namespace vp_npu

@@ -1,0 +1,78 @@
+#include "platform/cli/generation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "platform/cli/console.hpp"
+
+namespace vp_npu {
+
+Generation::Generation(const Job& job, const Options& options, Inference& inference)
+    : job_(job), options_(options) {
+  inference.tensor_sinks.push_back(
+      logits_sink([this](const std::vector<float>& logits) { inspect(logits); }));
+  if (!job.input.tokenizer || !options.score.empty()) return;
+  TextStream& stream = stream_.emplace(*job.input.tokenizer, inference.prompt);
+  prints_text_ = !options.json;
+  inference.on_token = [this, &stream](std::uint32_t token) { add_text(stream.push(token)); };
+}
+
+void Generation::finish(const InferenceOutcome& outcome, Result& result) {
+  if (stream_) add_text(stream_->finish());
+  if (prints_text_ && !text_.empty()) print_output("\n\n");
+  if (overflowed_ || !std::isfinite(outcome.surprise)) {
+    const std::string warning =
+        "some logits are not finite; if fp16 overflowed, try model.activation_precision=bf16";
+    log_line(options_, LogLevel::kWarning, warning);
+    result["notices"].push_back(warning);
+  }
+  if (outcome.fault) return;
+
+  Result& output = result["output"];
+  output["token_ids"] = outcome.tokens;
+  if (!options_.score.empty()) {
+    output["perplexity"] = std::exp(outcome.surprise / outcome.scored_tokens);
+    output["scored_tokens"] = outcome.scored_tokens;
+    return;
+  }
+  if (stream_) output["text"] = text_;
+  output["prompt_ids"] = job_.input.tokens;
+  output["next_token"] = outcome.next_token;
+  output["ended_by"] = outcome.met_stop_token ? "eos" : "max_new_tokens";
+  if (options_.top_k != 0) output["top_logits"] = top_logits();
+}
+
+void Generation::add_text(const std::string& piece) {
+  text_ += piece;
+  if (prints_text_) print_output(inert(piece));
+}
+
+void Generation::inspect(const std::vector<float>& logits) {
+  overflowed_ |=
+      !std::all_of(logits.begin(), logits.end(), [](float logit) { return std::isfinite(logit); });
+  if (options_.top_k == 0) return;
+  std::vector<Candidate> all;
+  for (std::uint32_t id = 0; id < logits.size(); ++id) {
+    if (!std::isnan(logits[id])) all.push_back({id, logits[id]});
+  }
+  const auto end = all.begin() + std::min<std::int64_t>(options_.top_k, all.size());
+  std::partial_sort(all.begin(), end, all.end(), [](const Candidate& a, const Candidate& b) {
+    return a.logit != b.logit ? a.logit > b.logit : a.id < b.id;
+  });
+  candidates_.emplace_back(all.begin(), end);
+}
+
+Result Generation::top_logits() const {
+  Result steps = Result::array();
+  for (const std::vector<Candidate>& step : candidates_) {
+    Result& list = steps.emplace_back(Result::array());
+    for (const auto& [id, logit] : step) {
+      list.push_back({{"id", id}, {"logit", logit}});
+      if (job_.input.tokenizer) list.back()["text"] = job_.input.tokenizer->spelling(id);
+    }
+  }
+  return steps;
+}
+
+}  // namespace vp_npu

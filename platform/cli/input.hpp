@@ -1,0 +1,36 @@
+// What a run is given to read: a prompt or a text to score, as tokens. Bad input is an InputError.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/cli/options.hpp"
+#include "platform/runtime/tokenizer/tokenizer.hpp"
+
+namespace vp_npu {
+
+struct Input {
+  std::optional<Tokenizer> tokenizer;
+  TokenIds tokens;            // the prompt, or all of the text to score
+  TokenIds window_start;      // what leads each window of that text, such as a BOS
+  TokenIds chat_stop_tokens;  // with --chat
+  Notices notices;
+};
+
+// `beside` is where the tokenizer lies unless the options name one. `family` is the model's.
+Input read_input(const Options& options, const std::filesystem::path& beside,
+                 const std::string& family);
+
+// The options' request, with the keys that follow from the input.
+ConfigurationRequest request_for(const Input& input, const Options& options);
+
+// Holds the tokens against the vocabulary. If there are none it makes some up, with a notice where
+// their values matter.
+void complete_input(Input& input, const Options& options, Configuration& configuration);
+
+// The text in pieces of `length` tokens, each led by the window's start.
+std::vector<TokenIds> scored_windows(const Input& input, std::int64_t length);
+
+}  // namespace vp_npu

@@ -1,0 +1,29 @@
+// A context that is ready to simulate, and its input. Bad input is an InputError.
+#pragma once
+
+#include <memory>
+
+#include "compiler/compiler.hpp"
+#include "platform/cli/input.hpp"
+#include "platform/soc/inference.hpp"
+
+namespace vp_npu {
+
+struct Job {
+  Configuration configuration;
+  Input input;
+  Context context;
+  WeightWriter write_weights;                      // in functional runs
+  std::shared_ptr<const Compilation> compilation;  // unless the context was read from files
+};
+
+// Reads the model, the input and the workload, and compiles them.
+Job compile_job(const Options& options, const Registry& registry);
+
+// Refuses the options that ask for values which the job does not compute.
+void check_requested_values(const Job& job, const Options& options);
+
+// The inference, without listeners. It refers to the job, and may add to its notices.
+Inference inference_of(Job& job, const Options& options);
+
+}  // namespace vp_npu

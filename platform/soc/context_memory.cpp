@@ -1,0 +1,43 @@
+#include "platform/soc/context_memory.hpp"
+
+#include <stdexcept>
+
+#include "firmware/little_endian.h"
+#include "firmware/parameter_block.h"
+#include "platform/soc/soc.hpp"
+
+namespace vp_npu {
+
+Address ContextMemory::address_of(RegionId region) const {
+  return kDramBase + context_.dram[region].offset;
+}
+
+Bytes ContextMemory::read(RegionId region, std::int64_t offset, std::int64_t length) const {
+  Bytes bytes(length);
+  soc_.host().debug_access(Direction::kRead, address_of(region) + offset, bytes.data(), length);
+  return bytes;
+}
+
+Bytes ContextMemory::read_sram(std::int64_t offset, std::int64_t length) const {
+  Bytes bytes(length);
+  if (!soc_.npu().peek_sram(offset, bytes.data(), length))
+    throw std::runtime_error("the SRAM does not hold a tensor where the context says");
+  return bytes;
+}
+
+void ContextMemory::write(RegionId region, std::int64_t offset, Bytes& bytes) const {
+  soc_.host().debug_access(Direction::kWrite, address_of(region) + offset, bytes.data(),
+                           bytes.size());
+}
+
+std::uint32_t ContextMemory::sequence_field(std::int64_t offset) const {
+  return vp_npu_read32(read(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE + offset, 4).data());
+}
+
+void ContextMemory::set_sequence_field(std::int64_t offset, std::uint32_t value) const {
+  Bytes bytes(4);
+  vp_npu_write32(bytes.data(), value);
+  write(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE + offset, bytes);
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,174 @@
+#include "platform/soc/firmware.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+#include "firmware/parameter_block.h"
+#include "models/numerics/number_formats.hpp"
+#include "platform/soc/soc.hpp"
+
+namespace vp_npu {
+namespace {
+
+// Below this a draw is greedy anyway, and the scaled logits could overflow.
+constexpr double kLeastTemperature = 1e-6;
+
+// -log(softmax(logits)[token])
+double surprise(const std::vector<float>& logits, std::uint32_t token) {
+  const float largest = *std::max_element(logits.begin(), logits.end());
+  double sum = 0;
+  for (const float logit : logits) sum += std::exp(logit - largest);
+  return std::log(sum) + largest - logits[token];
+}
+
+class Firmware {
+ public:
+  Firmware(const Inference& inference, Soc& soc, const ContextMemory& memory,
+           InferenceOutcome& outcome)
+      : inference_(inference),
+        phases_(inference.context.phases),
+        soc_(soc),
+        host_(soc.host()),
+        memory_(memory),
+        outcome_(outcome) {}
+
+  void run() {
+    const vp_npu_hooks hooks = host_.driver_hooks();
+    require(vp_npu_open(&device_, &hooks), "open the device");
+    load_weights();
+    for (const CompiledPhase& phase : phases_) programs_.push_back(load(phase));
+    outcome_.host_times.resize(phases_.size());
+
+    start_ = host_.now();
+    for (const TokenIds& window : inference_.scored_windows) score(window);
+    if (inference_.scored_windows.empty()) generate();
+    outcome_.next_token = memory_.sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN);
+    outcome_.met_stop_token = memory_.sequence_field(VP_NPU_SEQUENCE_DONE) != 0;
+  }
+
+ private:
+  static void require(vp_npu_status status, const char* action) {
+    if (status != VP_NPU_OK)
+      throw std::runtime_error(
+          fmt::format("the driver could not {}: status {}", action, static_cast<int>(status)));
+  }
+
+  Address parameters() const { return memory_.address_of(RegionId::kParameters); }
+
+  // A model is loaded long before it is asked anything, so this takes no simulated time.
+  void load_weights() {
+    if (inference_.write_weights) {
+      Bytes piece;
+      inference_.write_weights(
+          [&](std::int64_t offset, const std::uint8_t* bytes, std::int64_t length) {
+            piece.assign(bytes, bytes + length);
+            memory_.write(RegionId::kWeights, offset, piece);
+          });
+    }
+    soc_.npu().probe().emit(&Listener::memory_loaded, memory_.address_of(RegionId::kWeights),
+                            inference_.context.dram[RegionId::kWeights].bytes);
+  }
+
+  vp_npu_program load(const CompiledPhase& phase) {
+    vp_npu_program program{};
+    const vp_npu_status status =
+        vp_npu_load(&device_, phase.stream.data(), phase.stream.size(),
+                    kDramBase + phase.stream_offset, phase.name.c_str(), &program);
+    if (status == VP_NPU_WRONG_HARDWARE) {
+      throw InputError({phase.file_name()},
+                       "the stream needs more cores, SRAM or DMA engines than this hardware has",
+                       "compile it for this hardware");
+    }
+    if (status == VP_NPU_NO_SUCH_ENTRY) {
+      throw InputError({phase.file_name()}, "the stream has no entry point named " + phase.name,
+                       "write it again with `vp_npu compile`");
+    }
+    require(status, "load a stream");
+    return program;
+  }
+
+  void generate() {
+    prepare(inference_.prompt.data(), inference_.prompt.size(), 0);
+    for (std::size_t phase = 0; phase < phases_.size() && !outcome_.fault; ++phase) launch(phase);
+  }
+
+  // The logits of one chunk are all that DRAM holds, so each chunk is a launch.
+  void score(const TokenIds& window) {
+    const std::size_t chunk = phases_.front().pass_tokens;
+    std::vector<float> logits(inference_.workload.model.vocab_size);
+    const std::int64_t row_bytes = bytes_of(DataType::kFp32, logits.size());
+    for (std::size_t first = 0; first < window.size() && !outcome_.fault; first += chunk) {
+      const std::size_t tokens = std::min(chunk, window.size() - first);
+      prepare(&window[first], tokens, first);
+      launch(0);
+      for (std::size_t row = 0; row < tokens && first + row + 1 < window.size(); ++row) {
+        decode_elements(DataType::kFp32,
+                        memory_.read(RegionId::kActivations, row * row_bytes, row_bytes).data(),
+                        logits.size(), logits.data());
+        outcome_.surprise += surprise(logits, window[first + row + 1]);
+        ++outcome_.scored_tokens;
+      }
+    }
+  }
+
+  void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position) {
+    const Workload& workload = inference_.workload;
+    vp_npu_request request{
+        memory_.address_of(RegionId::kWeights), memory_.address_of(RegionId::kActivations),
+        memory_.address_of(RegionId::kKvCache), memory_.address_of(RegionId::kPrompt)};
+    request.layers = workload.model.layers;
+    request.position = position;
+    request.prompt_tokens = tokens;
+    request.steps = workload.max_new_tokens;
+    request.inverse_temperature =
+        static_cast<float>(1 / std::max(workload.sampling.temperature, kLeastTemperature));
+    request.top_p = static_cast<float>(workload.sampling.top_p);
+    request.seed = workload.sampling.seed;
+    request.stop_count = inference_.stop_tokens.size();
+    request.stop_tokens = inference_.stop_tokens.data();
+    require(vp_npu_prepare(&device_, parameters(), &request, prompt), "write the prompt");
+    outcome_.prefilled_tokens += tokens;
+  }
+
+  void launch(std::size_t phase) {
+    const Picoseconds busy_before = host_.busy_time();
+    host_.prepare_launch();
+    require(vp_npu_launch(&device_, &programs_[phase], parameters()), "launch");
+    const auto on_token = [](void* self, std::uint32_t token) {
+      static_cast<Firmware*>(self)->collect(token);
+    };
+    if (vp_npu_wait(&device_, on_token, this) == VP_NPU_FAULTED) {
+      outcome_.fault =
+          fmt::format("{}: the NPU faulted at offset {:#x}: {}", phases_[phase].file_name(),
+                      device_.fault_offset, soc_.npu().last_fault()->detail);
+    }
+    outcome_.host_times[phase] += host_.busy_time() - busy_before;
+    outcome_.total_time = host_.now() - start_;
+    if (phase == 0) outcome_.time_to_first_token = outcome_.total_time;
+  }
+
+  void collect(std::uint32_t token) {
+    outcome_.tokens.push_back(token);
+    if (inference_.on_token) inference_.on_token(token);
+  }
+
+  const Inference& inference_;
+  const std::vector<CompiledPhase>& phases_;
+  Soc& soc_;
+  Host& host_;
+  const ContextMemory& memory_;
+  InferenceOutcome& outcome_;
+  vp_npu_device device_{};
+  std::vector<vp_npu_program> programs_;  // by phase
+  Picoseconds start_ = 0;
+};
+
+}  // namespace
+
+void run_firmware(const Inference& inference, Soc& soc, const ContextMemory& memory,
+                  InferenceOutcome& outcome) {
+  Firmware(inference, soc, memory, outcome).run();
+}
+
+}  // namespace vp_npu
