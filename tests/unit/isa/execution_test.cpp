@@ -219,4 +219,20 @@ TEST_CASE("isa: footprints name the right memory, and refuse senseless fields") 
   }
 }
 
+TEST_CASE("isa: vector opcodes check their widths, and operands that hold indices") {
+  const std::string operands = " rows=1 cols=6 out.type=int32 a.type=fp16 b.type=fp32";
+  for (const char* line : {"ROTARY width=3 tail=1", "RMS_NORM width=2", "LAYER_NORM",
+                           "TOP_K width=9", "SAMPLE c.type=int32 seed=-1"}) {
+    CAPTURE(line);
+    CHECK_NOTHROW(footprint_of(line + operands));
+  }
+  for (const char* line :
+       {"ROTARY width=6 tail=1", "ROTARY width=6 tail=6", "ROTARY width=6 tail=-2",
+        "RMS_NORM width=4", "TOP_K", "TOP_K width=4 out.block_cols=2", "ARGMAX out.scale_type=fp16",
+        "SAMPLE c.type=int16", "SAMPLE first_index=0x80000000"}) {
+    CAPTURE(line);
+    CHECK_THROWS_AS(footprint_of(line + operands), DeviceFault);
+  }
+}
+
 }  // namespace vp_npu::test
