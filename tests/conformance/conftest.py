@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import snapshot_download
+from program import Program
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -12,6 +13,11 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.fixture(scope="session")
 def build():
     return Path(os.environ.get("VP_NPU_BUILD", ROOT / "build"))
+
+
+@pytest.fixture
+def program(build, tmp_path):
+    return Program(build / "vp_npu", tmp_path / "out")
 
 
 @pytest.fixture(scope="session")

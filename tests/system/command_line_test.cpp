@@ -5,6 +5,7 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/system/reference_transformer.hpp"
+#include "tests/system/trial.hpp"
 #include "tests/system/workspace.hpp"
 
 namespace vp_npu::test {
@@ -22,7 +23,7 @@ TEST_CASE("a run prints a summary and writes its files") {
   const Finished run = here.shell("vp_npu --workload tiny.json --check");
   REQUIRE(run.status == 0);
   for (const char* part :
-       {"tiny: 2 layers", "mobile", "functional", "Time to first token", "tokens/s", "is bound by",
+       {"tiny: llama, 2 layers", "mobile", "functional", "Time to first token", "tokens/s", "is bound by",
         "Costliest operators", "no hazards", "KV cache", "out/tiny/", "appear only as averages"}) {
     CAPTURE(part);
     CHECK(contains(run.out, part));
@@ -39,8 +40,8 @@ TEST_CASE("the program's tokens are the reference transformer's") {
   const Json result = Json::parse(here.shell("vp_npu --workload tiny --prompt-ids 5,200,17 --json "
                                              "--set model.activation_precision=fp32")
                                       .out);
-  const WeightFormat int8{DataType::kInt8};
-  Workload tiny{"tiny", {2, 64, 4, 2, 16, 176, 256}, {int8, int8, DataType::kFp32}};
+  const Workload tiny =
+      configuration_of({{"model.vocab_size=256", "model.weight_precision=int8"}}).workload;
   ReferenceTransformer reference(tiny, seeded_weights(1));
   Values logits;
   for (const int token : {5, 200, 17}) logits = reference.step(token);

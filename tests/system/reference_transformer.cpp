@@ -49,6 +49,16 @@ void add_to(Values& sum, const Values& term) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i];
 }
 
+double capped(double value, double cap) {
+  return cap == 0 ? value : cap * std::tanh(value / cap);
+}
+
+double activate(Nonlinearity kind, double x) {
+  if (kind == Nonlinearity::kSwiglu) return x / (1 + std::exp(-x));
+  if (kind == Nonlinearity::kGelu) return x / 2 * (1 + std::erf(x / std::sqrt(2.0)));
+  return x / 2 * (1 + std::tanh(std::sqrt(2 / std::acos(-1.0)) * (x + 0.044715 * x * x * x)));
+}
+
 }  // namespace
 
 ReferenceTransformer::ReferenceTransformer(const Workload& workload, WeightSource source)
@@ -57,12 +67,22 @@ ReferenceTransformer::ReferenceTransformer(const Workload& workload, WeightSourc
 Values ReferenceTransformer::step(std::uint32_t token) {
   Values x =
       matrix("embedding", 0, model_.vocab_size, model_.hidden_dim, precisions_.lm_head)[token];
-  for (int layer = 0; layer < model_.layers; ++layer) {
-    add_to(x, attention(layer, norm("attention_norm", layer, x)));
-    add_to(x, feed_forward(layer, norm("ffn_norm", layer, x)));
+  for (double& value : x) value *= model_.embedding_scale;
+  if (model_.learned_positions) {
+    const std::size_t position = keys_[0].size();
+    add_to(x, matrix("position_embedding", 0, position + 1, x.size(),
+                     {precisions_.activations})[position]);
   }
-  return project(model_.tied_embeddings ? "embedding" : "lm_head", 0, model_.vocab_size,
-                 norm("final_norm", 0, x), precisions_.lm_head);
+  for (int layer = 0; layer < model_.layers; ++layer) {
+    const Values mixed = attention(layer, norm("attention_norm", layer, x));
+    add_to(x, model_.post_norms ? norm("post_attention_norm", layer, mixed) : mixed);
+    const Values fed = feed_forward(layer, norm("ffn_norm", layer, x));
+    add_to(x, model_.post_norms ? norm("post_ffn_norm", layer, fed) : fed);
+  }
+  Values logits = project(model_.tied_embeddings ? "embedding" : "lm_head", 0, model_.vocab_size,
+                          norm("final_norm", 0, x), precisions_.lm_head);
+  for (double& logit : logits) logit = capped(logit, model_.logit_softcap);
+  return logits;
 }
 
 const ReferenceTransformer::Matrix& ReferenceTransformer::matrix(const std::string& name, int layer,
@@ -78,28 +98,58 @@ const ReferenceTransformer::Matrix& ReferenceTransformer::matrix(const std::stri
   return cached;
 }
 
+const Values& ReferenceTransformer::vector(const std::string& name, int layer, std::int64_t size) {
+  return matrix(name, layer, 1, size, {precisions_.activations})[0];
+}
+
 Values ReferenceTransformer::project(const std::string& name, int layer, std::int64_t outputs,
-                                     const Values& input, const WeightFormat& format) {
+                                     const Values& input, const WeightFormat& format,
+                                     bool has_bias) {
   Values out;
   for (const Values& row : matrix(name, layer, outputs, input.size(), format))
     out.push_back(dot(row.data(), input.data(), input.size()));
+  if (has_bias) add_to(out, vector(name + "_bias", layer, outputs));
   return out;
 }
 
 Values ReferenceTransformer::norm(const std::string& name, int layer, Values x) {
-  const Values& gain = matrix(name, layer, 1, x.size(), {precisions_.activations})[0];
+  const bool centres = model_.norm == Norm::kLayer;
+  const double mean = centres ? std::accumulate(x.begin(), x.end(), 0.0) / x.size() : 0;
+  for (double& value : x) value -= mean;
+  const Values& gain = vector(name, layer, x.size());
   const double size = std::sqrt(dot(x.data(), x.data(), x.size()) / x.size() + model_.norm_eps);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] *= gain[i] / size;
+  if (centres) add_to(x, vector(name + "_bias", layer, x.size()));
   return x;
 }
 
-Values ReferenceTransformer::rotate(Values x, std::size_t position) const {
-  const std::size_t half = model_.head_dim / 2;
-  for (std::size_t head = 0; model_.rotary && head < x.size(); head += 2 * half) {
+Values ReferenceTransformer::norm_heads(const std::string& name, int layer, Values x) {
+  const std::int64_t dim = model_.head_dim;
+  for (std::size_t head = 0; model_.qk_norm && head < x.size(); head += dim) {
+    const double size = std::sqrt(dot(&x[head], &x[head], dim) / dim + model_.norm_eps);
+    for (std::int64_t i = 0; i < dim; ++i) x[head + i] *= vector(name, layer, dim)[i] / size;
+  }
+  return x;
+}
+
+bool ReferenceTransformer::is_windowed(int layer) const {
+  const auto [positions, full_every] = model_.windows;
+  return positions != 0 && (full_every == 0 || (layer + 1) % full_every != 0);
+}
+
+// Llama 3's scaling is left to the conformance tests.
+Values ReferenceTransformer::rotate(Values x, int layer, std::size_t position) {
+  const bool local = is_windowed(layer) && model_.local_rope_theta != 0;
+  const double theta = local ? model_.local_rope_theta : model_.rope_theta;
+  const RopeScaling scaling = local ? RopeScaling{} : model_.rope_scaling;
+  const std::size_t half = model_.rotary_dim / 2;
+  for (std::size_t head = 0; model_.rotary && head < x.size(); head += model_.head_dim) {
     for (std::size_t i = 0; i < half; ++i) {
-      const double angle = position / std::pow(model_.rope_theta, 2.0 * i / model_.head_dim);
-      const double a = x[head + i];
-      const double b = x[head + half + i];
+      double angle = position / scaling.factor / std::pow(theta, 2.0 * i / model_.rotary_dim);
+      if (scaling.type == RopeScaling::Type::kPerFrequency)
+        angle /= matrix("rope_divisors", 0, 1, half, {DataType::kFp32})[0][i];
+      const double a = scaling.attention_factor * x[head + i];
+      const double b = scaling.attention_factor * x[head + half + i];
       x[head + i] = a * std::cos(angle) - b * std::sin(angle);
       x[head + half + i] = b * std::cos(angle) + a * std::sin(angle);
     }
@@ -109,36 +159,47 @@ Values ReferenceTransformer::rotate(Values x, std::size_t position) const {
 
 Values ReferenceTransformer::attention(int layer, const Values& x) {
   const std::int64_t dim = model_.head_dim;
+  const auto heads_of = [&](const char* name, std::int64_t heads) {
+    return project(name, layer, heads * dim, x, precisions_.weights, model_.biases.qkv);
+  };
   Matrix& keys = keys_[layer];
   Matrix& values = values_[layer];
-  const std::size_t position = keys.size();
+  const auto position = static_cast<std::int64_t>(keys.size());
   const Values q =
-      rotate(project("q", layer, model_.heads * dim, x, precisions_.weights), position);
+      rotate(norm_heads("q_norm", layer, heads_of("q", model_.heads)), layer, position);
   keys.push_back(
-      rotate(project("k", layer, model_.kv_heads * dim, x, precisions_.weights), position));
-  values.push_back(project("v", layer, model_.kv_heads * dim, x, precisions_.weights));
+      rotate(norm_heads("k_norm", layer, heads_of("k", model_.kv_heads)), layer, position));
+  values.push_back(heads_of("v", model_.kv_heads));
 
   Values mixed(q.size());
   for (std::int64_t head = 0; head < model_.heads; ++head) {
     const std::int64_t shared = head * model_.kv_heads / model_.heads * dim;
     Values weights;
-    for (const Values& key : keys)
-      weights.push_back(std::exp(dot(&q[head * dim], &key[shared], dim) / std::sqrt(dim)));
+    for (std::int64_t past = 0; past <= position; ++past) {
+      const double score = dot(&q[head * dim], &keys[past][shared], dim) * model_.attention_scale;
+      const bool hidden = is_windowed(layer) && position - past >= model_.windows.positions;
+      weights.push_back(hidden ? 0 : std::exp(capped(score, model_.attention_softcap)));
+    }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (std::size_t past = 0; past <= position; ++past) {
+    for (std::int64_t past = 0; past <= position; ++past) {
       for (std::int64_t i = 0; i < dim; ++i)
         mixed[head * dim + i] += weights[past] / total * values[past][shared + i];
     }
   }
-  return project("o", layer, model_.hidden_dim, mixed, precisions_.weights);
+  return project("o", layer, model_.hidden_dim, mixed, precisions_.weights, model_.biases.output);
 }
 
 Values ReferenceTransformer::feed_forward(int layer, const Values& x) {
-  Values gate = project("gate", layer, model_.ffn_dim, x, precisions_.weights);
-  const Values up = project("up", layer, model_.ffn_dim, x, precisions_.weights);
-  for (std::size_t i = 0; i < gate.size(); ++i)
-    gate[i] = gate[i] / (1 + std::exp(-gate[i])) * up[i];
-  return project("down", layer, model_.hidden_dim, gate, precisions_.weights);
+  const auto apply = [&](const char* name, std::int64_t outputs, const Values& input) {
+    return project(name, layer, outputs, input, precisions_.weights, model_.biases.ffn);
+  };
+  const Nonlinearity kind = model_.nonlinearity;
+  const bool gated = kind == Nonlinearity::kSwiglu || kind == Nonlinearity::kGeglu;
+  const Values gate = apply("gate", model_.ffn_dim, x);
+  Values up = apply("up", model_.ffn_dim, x);
+  for (std::size_t i = 0; i < up.size(); ++i)
+    up[i] = gated ? activate(kind, gate[i]) * up[i] : activate(kind, up[i]);
+  return apply("down", model_.hidden_dim, up);
 }
 
 }  // namespace vp_npu::test

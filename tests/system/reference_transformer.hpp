@@ -1,4 +1,5 @@
-// A Llama in plain double-precision loops, a token at a time. It shares no arithmetic with vp_npu.
+// A transformer in plain double-precision loops, a token at a time. It shares no arithmetic with
+// vp_npu.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +27,13 @@ class ReferenceTransformer {
 
   const Matrix& matrix(const std::string& name, int layer, std::int64_t rows, std::int64_t cols,
                        const WeightFormat& format);
+  const Values& vector(const std::string& name, int layer, std::int64_t size);
   Values project(const std::string& name, int layer, std::int64_t outputs, const Values& input,
-                 const WeightFormat& format);
+                 const WeightFormat& format, bool has_bias = false);
   Values norm(const std::string& name, int layer, Values x);
-  Values rotate(Values x, std::size_t position) const;
+  Values norm_heads(const std::string& name, int layer, Values x);
+  bool is_windowed(int layer) const;
+  Values rotate(Values x, int layer, std::size_t position);
   Values attention(int layer, const Values& x);
   Values feed_forward(int layer, const Values& x);
 

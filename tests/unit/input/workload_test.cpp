@@ -116,7 +116,9 @@ TEST_CASE("The latest word on the prompt's length wins", "[input]") {
   CHECK(has_notice(set, "overrides prefill.input_size_bytes = 40 (w.json)"));
 
   const auto with_ids = [&](std::int64_t count) {
-    const ConfigurationRequest request{"", "", {"prefill.input_size_bytes=8"}, count};
+    const std::string key = "prefill.prompt_tokens";
+    const Setting ids{key, count, {"--prompt-ids", key, std::to_string(count)}, Layer::kPrompt};
+    const ConfigurationRequest request{"", "", {"prefill.input_size_bytes=8"}, {ids}};
     return parse_configuration(small_workload(in_file), "w", request, small_catalogue());
   };
   CHECK(with_ids(7).workload.prompt_tokens == 7);
@@ -137,7 +139,7 @@ TEST_CASE("A bad workload is refused with its file, key, value and remedy", "[in
       {{"decode={\"batch\": 1"}, "--set decode: line 1, column 12"},
       {{"vocab_size=9"}, "did you mean model.vocab_size?"},
       {{"mac.rows=9"}, "did you mean hardware.mac.rows?"},
-      {{"prefill.attention.colour=9"}, "remove it, or use mode or window"},
+      {{"prefill.attention.colour=9"}, "remove it, or use mode, window or full_every"},
       {{"decode=9"}, "this is a section"},
       {{"model.ffn_dim=\"9\""}, "without quotes"},
       {{"model.ffn_dim=2.5"}, "model.ffn_dim = 2.5: this is not a whole number"},
@@ -167,13 +169,11 @@ TEST_CASE("Keys that contradict each other are refused", "[input]") {
 
 TEST_CASE("Features that are missing are refused, and their defaults accepted", "[input]") {
   for (const char* setting :
-       {"model.architecture=qwen2", "model.activation_precision=int8", "model.kv_cache_dtype=int8",
-        "model.tensor_parallel=2", "model.norm=layernorm", "model.placement.lm_head=gpu",
-        "prefill.required_layers=[0]", "prefill.attention.mode=sliding_window",
-        "prefill.attention.window=8", "prefill.kv_cache_write=false", "decode.loop_mode=until_eos",
-        "decode.batch=2", "decode.sampling.top_k=4", "memory.kv_cache_layout=smart_mask",
-        "memory.kv_cache_location=sram", "memory.weight_cache_kb=64", "hardware.cores=2",
-        "hardware.transport=lt", R"(hardware.plugins=["a.so"])"}) {
+       {"model.architecture=whisper", "model.tensor_parallel=2", "model.placement.lm_head=gpu",
+        "prefill.required_layers=[0]", "prefill.kv_cache_write=false", "decode.batch=2",
+        "memory.kv_cache_layout=smart_mask", "memory.kv_cache_location=sram",
+        "memory.weight_cache_kb=64", "hardware.cores=2", "hardware.transport=lt",
+        R"(hardware.plugins=["a.so"])"}) {
     check_refusal([&] { configure({setting}); }, "not supported yet");
   }
   check_refusal([] { parse_configuration(R"({"gemm": [{"m": 1}]})", "w", {}, small_catalogue()); },

@@ -37,7 +37,7 @@ TEST_CASE("tensors sort in the order of execution, and their file names read bac
   }
 }
 
-TEST_CASE("--dump selects by step, layer and name", "[tensors]") {
+TEST_CASE("A dump selects by step, layer and name", "[tensors]") {
   CHECK(TensorSelection().contains({7, 3, "mask"}));
   CHECK(chosen("all") == "xxxxxxxxx");
   CHECK(chosen("logits") == "......x..");
