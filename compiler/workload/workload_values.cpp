@@ -9,6 +9,14 @@
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
+namespace {
+
+// A checkpoint's origin spells the value in the checkpoint's own way.
+std::string text_of(const Setting& setting) {
+  return setting.value ? json_text(*setting.value) : setting.origin.value;
+}
+
+}  // namespace
 
 WorkloadValues::WorkloadValues(std::string source, Notices& notices)
     : source_(std::move(source)), notices_(notices), given_(notices) {}
@@ -37,7 +45,7 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
 
 // Values that stand for another value, or for a whole section.
 bool WorkloadValues::put_shorthand(const Setting& setting) {
-  const std::string& written = setting.origin.value;
+  const std::string written = text_of(setting);
   if (setting.key == "model.biases" && (written == "true" || written == "false")) {
     Setting spelt = setting;
     spelt.value = std::string(written == "true" ? "all" : "none");
@@ -58,9 +66,9 @@ void WorkloadValues::complete() {
   // First, because a file for a missing feature rightly lacks the required keys.
   for (const WorkloadKey& key : workload_keys()) {
     if (!key.supported || !has(key.parameter.name)) continue;
-    const Origin given = origin(key.parameter.name);
-    if (std::count(key.supported->begin(), key.supported->end(), given.value) == 0) {
-      refuse_unsupported(given, *key.supported);
+    const Setting given = setting(key.parameter.name);
+    if (std::count(key.supported->begin(), key.supported->end(), text_of(given)) == 0) {
+      refuse_unsupported(given.origin, *key.supported);
     }
   }
   for (const WorkloadKey& key : workload_keys()) {

@@ -29,6 +29,9 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
   }
   if (outcome.fault) return;
 
+  if (outcome.met_stop_token && stream_ && text_.empty() && !options_.chat)
+    result["notices"].push_back("the model ended the text at once; a chat model needs --chat");
+
   Result& output = result["output"];
   output["token_ids"] = outcome.tokens;
   if (!options_.score.empty()) {

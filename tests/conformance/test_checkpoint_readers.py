@@ -10,7 +10,7 @@ import pytest
 import torch
 from checkpoint_tool import Tensors, assert_rows_equal, describe
 from gguf_writer import write_gguf
-from tiny_models import CASES, case_config, model_from, write_config
+from tiny_models import CASES, SHAPE, case_config, model_from, write_config
 from transformers import AutoModelForCausalLM
 from transformers_view import settings_of, tensors_of
 

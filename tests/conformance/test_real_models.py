@@ -33,7 +33,7 @@ def greedy(model, ids):
     tokens, cache, step = [], None, ids
     with torch.no_grad():
         while len(tokens) < NEW_TOKENS:
-            output = model(torch.tensor([step]), past_key_values=cache, use_cache=True)
+            output = model(torch.tensor([step]), cache=cache, use_cache=True)
             step, cache = [int(output.logits[0, -1].argmax())], output.past_key_values
             tokens += step
     return tokens

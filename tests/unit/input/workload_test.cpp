@@ -79,7 +79,8 @@ TEST_CASE("Every working key reaches the workload", "[input]") {
   CHECK(workload.model.kv_heads == 2);
   CHECK(workload.model.vocab_size == 100);
   CHECK(workload.model.tied_embeddings);
-  CHECK(workload.model.rope_theta == 500);
+  CHECK(has_notice(set, "model.rope_theta = 500 (--set) has no effect"));
+  CHECK(configure({"model.rope_theta=500"}).workload.model.rope_theta == 500);
   CHECK(workload.model.norm_eps == 1e-6);
   CHECK(workload.precisions.kv_cache == DataType::kFp32);
   CHECK(workload.weights_seed == 0U);
