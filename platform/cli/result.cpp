@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
 
@@ -44,6 +45,16 @@ Result judge(const Constraints& limits, const Result& result) {
 
 double seconds(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+// getrusage would count the memory of the program that started this one too.
+double peak_resident_kb(const rusage& usage) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kilobytes = 0;
+  return status >> kilobytes ? kilobytes : static_cast<double>(usage.ru_maxrss);
 }
 
 }  // namespace
@@ -89,7 +100,7 @@ void add_host_usage(Result& result) {
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - process_start;
   result["host"] = {{"cpu_s", seconds(usage.ru_utime) + seconds(usage.ru_stime)},
                     {"wall_s", wall.count()},
-                    {"peak_rss_mb", static_cast<double>(usage.ru_maxrss) / kKiB}};
+                    {"peak_rss_mb", peak_resident_kb(usage) / kKiB}};
 }
 
 bool misses_a_constraint(const Result& result) {
