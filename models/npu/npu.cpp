@@ -7,6 +7,7 @@
 #include "models/mac/mac_array.hpp"
 #include "models/npu/register_file.hpp"
 #include "models/sram/sram.hpp"
+#include "models/transport/memory_port.hpp"
 #include "models/vector/vector_unit.hpp"
 
 namespace vp_npu {
@@ -28,7 +29,8 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   registers_->irq.bind(irq);
 
   auto& interconnect = add<Interconnect>(registry, "interconnect");
-  interconnect.memory.bind(mem);
+  memory_port_ = std::make_unique<MemoryPort>("memory_port", hardware_, clock_, probe_,
+                                              interconnect.memory, mem);
 
   auto& processor = add<CommandProcessor>(registry, "command_processor");
   processor.control.bind(*registers_);

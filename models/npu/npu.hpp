@@ -13,6 +13,7 @@
 
 namespace vp_npu {
 
+class MemoryPort;
 class RegisterFile;
 class Registry;
 class Sram;
@@ -43,6 +44,7 @@ class Npu : public sc_core::sc_module {
   Clock clock_;
   Probe probe_;
   std::unique_ptr<RegisterFile> registers_;
+  std::unique_ptr<MemoryPort> memory_port_;
   std::vector<std::unique_ptr<sc_core::sc_module>> components_;
   const Sram* sram_ = nullptr;
 };
