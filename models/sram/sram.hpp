@@ -8,6 +8,7 @@
 
 #include "models/common/component.hpp"
 #include "models/common/sram_claim.hpp"
+#include "models/sram/line_allocator.hpp"
 
 namespace vp_npu {
 
@@ -33,7 +34,7 @@ class Sram : public sc_core::sc_module {
   bool get_direct_mem_ptr(int engine, tlm::tlm_generic_payload& payload, tlm::tlm_dmi& grant);
 
   std::int64_t size_bytes_;
-  std::vector<std::uint8_t> data_;  // empty in timing runs
+  std::vector<std::uint8_t, LineAllocator<std::uint8_t>> data_;  // empty in timing runs
 };
 
 }  // namespace vp_npu
