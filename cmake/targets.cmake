@@ -19,13 +19,24 @@ function(vp_npu_sources result except)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# vp_npu_library(NAME FOLDERS ... [EXCEPT REGEX] [LINKS ...]) defines vp_npu::NAME.
+# vp_npu_library(NAME FOLDERS ... [EXCEPT REGEX] [LINKS ...]) defines vp_npu::NAME. If NAME is a
+# component, it is installed too.
 function(vp_npu_library name)
   cmake_parse_arguments(ARG "" "EXCEPT" "FOLDERS;LINKS" ${ARGN})
+  set(target vp_npu_${name})
   vp_npu_sources(sources "${ARG_EXCEPT}" ${ARG_FOLDERS})
-  add_library(vp_npu_${name} STATIC ${sources})
-  add_library(vp_npu::${name} ALIAS vp_npu_${name})
-  target_include_directories(vp_npu_${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(vp_npu_${name} PUBLIC ${ARG_LINKS})
-  vp_npu_warnings(vp_npu_${name})
+  add_library(${target} STATIC ${sources})
+  add_library(vp_npu::${name} ALIAS ${target})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${vp_npu_headers}>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} PUBLIC ${ARG_LINKS})
+  vp_npu_warnings(${target})
+  # Plug-ins and shared SoC models link these. Without interposition, inlining is as in a program.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+
+  if(VP_NPU_INSTALL AND name IN_LIST vp_npu_components)
+    install(TARGETS ${target} EXPORT ${target})
+    install(EXPORT ${target} NAMESPACE vp_npu:: DESTINATION ${vp_npu_package_folder})
+  endif()
 endfunction()

@@ -1,8 +1,12 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(VP_NPU_TEXT REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 libutf8proc)
+if(runtime IN_LIST vp_npu_components)
+  vp_npu_library(runtime FOLDERS platform/runtime platform/tensors
+                 LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
+endif()
+if(NOT program IN_LIST vp_npu_components)
+  return()
+endif()
 
-vp_npu_library(runtime FOLDERS platform/runtime platform/tensors
-               LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::runtime vp_npu::traces)
 
 vp_npu_sources(sources "" platform/cli)
@@ -20,5 +24,7 @@ if(NOT EXISTS ${PROJECT_BINARY_DIR}/workloads)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/workloads SYMBOLIC)
 endif()
 
-install(TARGETS vp_npu)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/vp_npu)
+if(VP_NPU_INSTALL)
+  install(TARGETS vp_npu)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/vp_npu)
+endif()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 SHARED = {"models/arch", "models/numerics", "firmware"}
 
-# What each layer may include besides itself.
+# What each layer may include besides itself and the entry headers that it implements.
 MAY_INCLUDE = {
     "firmware": set(),
     "models/arch": SHARED,
@@ -20,6 +20,7 @@ MAY_INCLUDE = {
     "models": SHARED | {"SystemC"},
     "traces": SHARED | {"SystemC", "models"},
     "platform": SHARED | {"SystemC", "models", "traces", "compiler"},
+    "include": SHARED | {"SystemC", "models", "traces", "compiler", "platform"},
     "tests": SHARED | {"SystemC", "models", "traces", "compiler", "platform"},
 }
 
@@ -45,7 +46,7 @@ def violations(file: str, text: str) -> Iterator[str]:
         if header.startswith("."):
             header = posixpath.normpath(posixpath.join(posixpath.dirname(file), header))
         target = layer_of(header)
-        if target not in {None, layer, *MAY_INCLUDE[layer]}:
+        if target not in {None, layer, "include", *MAY_INCLUDE[layer]}:
             yield f"{file}:{number}: {layer} may not include {target} ({header})"
 
 
