@@ -1,10 +1,8 @@
 #include "platform/cli/job.hpp"
 
-#include <algorithm>
 #include <fmt/core.h>
 
 #include "compiler/checkpoint/checkpoint.hpp"
-#include "firmware/parameter_block.h"
 #include "models/common/registry.hpp"
 
 namespace vp_npu {
@@ -34,58 +32,17 @@ void drop_unused_weights(const Options& options, Checkpoint& checkpoint) {
       "without --prompt, --prompt-ids or --score, the run is timing only");
 }
 
-TokenIds stop_tokens_of(Job& job) {
-  const Workload& workload = job.configuration.workload;
-  if (!workload.until_eos || workload.max_new_tokens == 0) return {};
-  TokenIds tokens = job.input.chat_stop_tokens;
-  for (const std::uint32_t token : job.context.stop_tokens) {
-    if (std::count(tokens.begin(), tokens.end(), token) == 0) tokens.push_back(token);
-  }
-  if (workload.eos_token) tokens.assign(1, *workload.eos_token);
-
-  Notices& notices = job.configuration.notices;
-  if (tokens.size() > VP_NPU_MAX_STOP_TOKENS) {
-    tokens.resize(VP_NPU_MAX_STOP_TOKENS);
-    notices.push_back(fmt::format("only the model's first {} stop tokens count", tokens.size()));
-  }
-  if (!job.write_weights) {
-    // As many comparisons as with weights, none of which the run's token 0 can meet.
-    std::fill(tokens.begin(), tokens.end(), UINT32_MAX);
-  } else if (tokens.empty()) {
-    notices.emplace_back("the model names no end-of-text token; decode.eos_token gives one");
-  }
-  return tokens;
-}
-
 }  // namespace
 
 Job compile_job(const Options& options, const Registry& registry) {
   Checkpoint checkpoint = options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
   drop_unused_weights(options, checkpoint);
-  Job job{{}, read_input(options, tokenizer_place(options.model), family_of(checkpoint))};
-
-  ConfigurationRequest request = request_for(job.input, options);
-  if (!options.model.empty()) request.model = {options.model, checkpoint.name, checkpoint.settings};
-  request.has_checkpoint = checkpoint.weights != nullptr;
-  Configuration& configuration = job.configuration;
-  configuration = load_configuration(request, registry.catalogue());
-  configuration.notices.insert(configuration.notices.begin(), checkpoint.notices.begin(),
-                               checkpoint.notices.end());
-  complete_input(job.input, options, configuration);
-
-  const Workload& workload = configuration.workload;
-  job.compilation = std::make_shared<const Compilation>(
-      compile(workload, configuration.hardware, registry.cost_model(configuration.hardware)));
-  job.context = job.compilation->context;
-  job.context.stop_tokens = checkpoint.stop_tokens;
-  if (workload.weights_seed) checkpoint.weights = seeded_weights(*workload.weights_seed);
-  if (checkpoint.weights) {
-    job.write_weights = [compiled = job.compilation,
-                         source = checkpoint.weights](const ByteSink& sink) {
-      write_weight_image(compiled->graph, compiled->weights, source, sink);
-    };
-  }
-  return job;
+  Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
+  Configuration configuration =
+      configure(request_for(input, options), options.model, checkpoint, registry.catalogue());
+  complete_input(input, options, configuration);
+  return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware)),
+          input};
 }
 
 void check_requested_values(const Job& job, const Options& options) {
@@ -112,7 +69,7 @@ void check_requested_values(const Job& job, const Options& options) {
 Inference inference_of(Job& job, const Options& options) {
   const Workload& workload = job.configuration.workload;
   Inference inference{job.context, workload, job.input.tokens, job.write_weights};
-  inference.stop_tokens = stop_tokens_of(job);
+  inference.stop_tokens = stop_tokens_of(job, job.input.chat_stop_tokens);
   if (!options.score.empty())
     inference.scored_windows = scored_windows(job.input, workload.prompt_tokens);
   return inference;

@@ -1,20 +1,15 @@
 // A context that is ready to simulate, and its input. Bad input is an InputError.
 #pragma once
 
-#include <memory>
-
+#include "compiler/artefacts/ready_context.hpp"
 #include "compiler/compiler.hpp"
 #include "platform/cli/input.hpp"
 #include "platform/soc/inference.hpp"
 
 namespace vp_npu {
 
-struct Job {
-  Configuration configuration;
+struct Job : ReadyContext {
   Input input;
-  Context context;
-  WeightWriter write_weights;                      // in functional runs
-  std::shared_ptr<const Compilation> compilation;  // unless the context was read from files
 };
 
 // Reads the model, the input and the workload, and compiles them.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "compiler/artefacts/planned_result.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/artefacts.hpp"
 #include "platform/cli/console.hpp"

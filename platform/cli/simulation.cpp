@@ -49,7 +49,7 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
     inference.listeners.push_back(&progress);
 
   const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
-  if (!outcome.fault) add_outcome(outcome, job.configuration, job.context, result);
+  if (!outcome.fault) add_measures(outcome, job.configuration.hardware, result);
   if (generation) generation->finish(outcome, result);
   if (options.check) {
     result["check"] = {{"hazards", monitor.count()}, {"findings", monitor.findings()}};
@@ -58,9 +58,7 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   }
   if (recorder) {
     const TraceSummary traced = recorder->finish();
-    result["trace"] = {{"commands_traced", traced.commands_traced},
-                       {"commands_total", traced.commands_total},
-                       {"coverage", traced.coverage}};
+    add_trace_summary(traced, result);
     if (traced.commands_traced == 0)
       log_line(options, LogLevel::kWarning, "no command fell within the trace window");
   }

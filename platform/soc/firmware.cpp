@@ -11,9 +11,6 @@
 namespace vp_npu {
 namespace {
 
-// Below this a draw is greedy anyway, and the scaled logits could overflow.
-constexpr double kLeastTemperature = 1e-6;
-
 // -log(softmax(logits)[token])
 double surprise(const std::vector<float>& logits, std::uint32_t token) {
   const float largest = *std::max_element(logits.begin(), logits.end());
@@ -113,20 +110,10 @@ class Firmware {
   }
 
   void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position) {
-    const Workload& workload = inference_.workload;
-    vp_npu_request request{
-        memory_.address_of(RegionId::kWeights), memory_.address_of(RegionId::kActivations),
-        memory_.address_of(RegionId::kKvCache), memory_.address_of(RegionId::kPrompt)};
-    request.layers = workload.model.layers;
+    vp_npu_request request =
+        driver_request(inference_.context, inference_.workload, kDramBase, inference_.stop_tokens);
     request.position = position;
     request.prompt_tokens = tokens;
-    request.steps = workload.max_new_tokens;
-    request.inverse_temperature =
-        static_cast<float>(1 / std::max(workload.sampling.temperature, kLeastTemperature));
-    request.top_p = static_cast<float>(workload.sampling.top_p);
-    request.seed = workload.sampling.seed;
-    request.stop_count = inference_.stop_tokens.size();
-    request.stop_tokens = inference_.stop_tokens.data();
     require(vp_npu_prepare(&device_, parameters(), &request, prompt), "write the prompt");
     outcome_.prefilled_tokens += tokens;
   }

@@ -7,20 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "compiler/context.hpp"
-#include "compiler/weights/packing.hpp"
-#include "compiler/workload/workload.hpp"
+#include "compiler/artefacts/ready_context.hpp"
 #include "models/arch/hardware.hpp"
 #include "platform/runtime/tokenizer/tokenizer.hpp"
 #include "platform/soc/tensor_tap.hpp"
-#include "traces/statistics/statistics.hpp"
+#include "traces/result/run_result.hpp"
 
 namespace vp_npu {
 
 class Registry;
-
-// Sends the weight image to the sink.
-using WeightWriter = std::function<void(const ByteSink&)>;
 
 struct Inference {
   const Context& context;
@@ -36,15 +31,9 @@ struct Inference {
   std::vector<TokenIds> scored_windows;  // instead of a prompt; each starts at position 0
 };
 
-struct InferenceOutcome {
+struct InferenceOutcome : RunMeasures {
   std::optional<std::string> fault;  // for people; if there was one, the rest is incomplete
-  std::vector<PhaseStatistics> phases;
-  std::vector<Picoseconds> host_times;  // by phase
-  Picoseconds time_to_first_token = 0;
-  Picoseconds total_time = 0;
-  std::int64_t prefilled_tokens = 0;
-  TokenIds tokens;
-  std::uint32_t next_token = 0;  // chosen, and not yet in the cache
+  std::uint32_t next_token = 0;      // chosen, and not yet in the cache
   bool met_stop_token = false;
   std::int64_t scored_tokens = 0;
   double surprise = 0;  // their negative log-likelihood, in all

@@ -1,0 +1,140 @@
+#include "compiler/artefacts/artefact_files.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "compiler/emit/memory_map.hpp"
+#include "compiler/emit/static_timeline.hpp"
+#include "compiler/memory/dram_plan.hpp"
+#include "models/arch/config/wording.hpp"
+
+namespace vp_npu {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Returns the file's checksum.
+std::uint32_t write_weights_file(const ReadyContext& ready, const FileWriter& write) {
+  const std::int64_t bytes = ready.context.dram[RegionId::kWeights].bytes;
+  const std::filesystem::path path = write(kWeightsFile, [&](std::ostream& out) {
+    out.seekp(bytes - 1).put(0);
+    ready.write_weights([&](std::int64_t offset, const std::uint8_t* piece, std::int64_t length) {
+      out.seekp(offset).write(reinterpret_cast<const char*>(piece), length);
+    });
+  });
+  return read_weights_file(path, bytes, [](std::int64_t, const std::uint8_t*, std::int64_t) {});
+}
+
+// Launch parameters, limits that are only judged, and keys that stand for hardware.
+bool may_change_after_compiling(const std::string& key) {
+  static const std::vector<std::string> kPrefixes{"name",
+                                                  "description",
+                                                  "prefill.prompt_tokens",
+                                                  "prefill.input_size_bytes",
+                                                  "decode.max_new_tokens",
+                                                  "decode.loop_mode",
+                                                  "decode.eos_token",
+                                                  "decode.sampling.",
+                                                  "memory.sram_",
+                                                  "memory.dram_",
+                                                  "constraints.latency_target_ms",
+                                                  "constraints.ttft_target_ms",
+                                                  "constraints.max_power_mw",
+                                                  "constraints.thermal_budget_mw"};
+  return std::any_of(kPrefixes.begin(), kPrefixes.end(),
+                     [&](const std::string& prefix) { return starts_with(key, prefix); });
+}
+
+void check_only_launch_changed(const Configuration& compiled, const Configuration& wanted) {
+  for (const Json& change :
+       Json::diff(Json::parse(compiled.resolved_workload), Json::parse(wanted.resolved_workload))) {
+    std::string key = change["path"].get<std::string>().substr(1);
+    std::replace(key.begin(), key.end(), '/', '.');
+    if (may_change_after_compiling(key)) continue;
+    throw InputError(wanted.workload.origins.at(key), "the streams were compiled for another value",
+                     "run `vp_npu compile` with it");
+  }
+  const SamplingRule& before = compiled.workload.sampling;
+  const SamplingRule& after = wanted.workload.sampling;
+  if (before.is_greedy() != after.is_greedy() || before.candidates != after.candidates ||
+      before.nucleus_of_all != after.nucleus_of_all) {
+    throw InputError({"--set", "decode.sampling"},
+                     "the streams were compiled for another kind of sampling",
+                     "run `vp_npu compile` with it");
+  }
+  if (compiled.workload.max_new_tokens == 0 && wanted.workload.max_new_tokens > 0) {
+    throw InputError(wanted.workload.origins.at("decode.max_new_tokens"),
+                     "no decode stream was compiled", "run `vp_npu compile` with it");
+  }
+}
+
+WeightWriter stored_weights(const std::filesystem::path& file, std::int64_t bytes,
+                            std::uint32_t checksum) {
+  return [=](const ByteSink& sink) {
+    if (read_weights_file(file, bytes, sink) == checksum) return;
+    throw InputError({file.string()}, "it is damaged, or belongs to other streams",
+                     "write it again with `vp_npu compile`");
+  };
+}
+
+}  // namespace
+
+void write_artefacts(const ReadyContext& ready, const CostModel& costs,
+                     const ArtefactChoice& choice, const FileWriter& write) {
+  const Compilation& compilation = *ready.compilation;
+  const Configuration& configuration = ready.configuration;
+  for (const CompiledPhase& phase : ready.context.phases) {
+    write(phase.file_name(), [&](std::ostream& out) {
+      out.write(reinterpret_cast<const char*>(phase.stream.data()), phase.stream.size());
+    });
+  }
+  write("memory_map.json", [&](std::ostream& out) { write_memory_map(compilation, out); });
+  write("static_timeline.json", [&](std::ostream& out) {
+    write_static_timeline(compilation, costs, choice.unrolled_layer, out);
+  });
+
+  StoredContext stored{configuration.resolved_workload, configuration.resolved_hardware,
+                       ready.context};
+  if (choice.weights && ready.write_weights)
+    stored.weights_checksum = write_weights_file(ready, write);
+  stored.has_tokenizer = !choice.tokenizer.empty();
+  if (stored.has_tokenizer)
+    write(kTokenizerFile, [&](std::ostream& out) { out << choice.tokenizer; });
+  write(kContextFile, [&](std::ostream& out) { write_context_file(stored, out); });
+}
+
+Configuration stored_configuration(const StoredContext& stored, const std::filesystem::path& folder,
+                                   ConfigurationRequest request, const Catalogue& catalogue) {
+  request.has_checkpoint = stored.weights_checksum.has_value();
+  return reload_configuration(stored.resolved_workload, stored.resolved_hardware,
+                              folder / kContextFile, request, catalogue);
+}
+
+ReadyContext reuse_context(const StoredContext& stored, const std::filesystem::path& folder,
+                           const Configuration& compiled, Configuration wanted) {
+  ReadyContext ready{{}, stored.context};
+  check_only_launch_changed(compiled, wanted);
+  check_context_fits(ready.context, wanted.workload, wanted.hardware);
+
+  if (wanted.workload.max_new_tokens == 0) ready.context.phases.resize(1);
+  if (wanted.resolved_hardware != compiled.resolved_hardware ||
+      wanted.workload.prompt_tokens != compiled.workload.prompt_tokens ||
+      wanted.workload.max_new_tokens != compiled.workload.max_new_tokens) {
+    for (CompiledPhase& phase : ready.context.phases) phase.estimate_ms.reset();
+  }
+  if (stored.weights_checksum) {
+    ready.write_weights =
+        stored_weights(folder / kWeightsFile, ready.context.dram[RegionId::kWeights].bytes,
+                       *stored.weights_checksum);
+  } else if (std::exchange(wanted.hardware.moves_data, false)) {
+    wanted.notices.push_back(fmt::format(
+        "no {} came with these streams, so the run is timing only; `vp_npu compile` writes one",
+        kWeightsFile));
+  }
+  ready.configuration = std::move(wanted);
+  return ready;
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,45 @@
+// A context with all that a run of it needs, whether it was just compiled or read from files.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/checkpoint/checkpoint.hpp"
+#include "compiler/context.hpp"
+#include "compiler/weights/packing.hpp"
+#include "compiler/workload/configuration.hpp"
+#include "firmware/driver.h"
+
+namespace vp_npu {
+
+struct Compilation;
+struct CostModel;
+
+// Sends the weight image to the sink.
+using WeightWriter = std::function<void(const ByteSink&)>;
+
+struct ReadyContext {
+  Configuration configuration;
+  Context context;
+  WeightWriter write_weights;                      // in functional runs
+  std::shared_ptr<const Compilation> compilation;  // unless the context was read from files
+};
+
+// The request's configuration, for the checkpoint that was opened from `model`, if that is given.
+Configuration configure(ConfigurationRequest request, const std::string& model,
+                        const Checkpoint& checkpoint, const Catalogue& catalogue);
+
+ReadyContext compile_context(Configuration configuration, const Checkpoint& checkpoint,
+                             const CostModel& costs);
+
+// What ends decoding: `first`, then the model's own. May add to the notices.
+std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::uint32_t> first);
+
+// The driver's request for the workload, with the context at `base`. It refers to `stop_tokens`.
+vp_npu_request driver_request(const Context& context, const Workload& workload, std::uint64_t base,
+                              const std::vector<std::uint32_t>& stop_tokens);
+
+}  // namespace vp_npu

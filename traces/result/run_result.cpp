@@ -1,0 +1,73 @@
+#include "traces/result/run_result.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "traces/statistics/phase_report.hpp"
+#include "traces/timeline/trace_recorder.hpp"
+
+namespace vp_npu {
+namespace {
+
+// A constraint without a value is neither met nor missed.
+Result judge(const Result& result) {
+  Result verdicts = Result::object();
+  const auto add = [&](const char* name, const Result& value, const char* why_none) {
+    const Result& limit = result.at("workload").at("constraints").at(name);
+    if (limit.is_null()) return;
+    verdicts[name] = {{"limit", limit},
+                      {"value", value},
+                      {"met", value.is_null() ? Result() : Result(value <= limit)}};
+    if (value.is_null()) verdicts[name]["note"] = why_none;
+  };
+  const Result steps = result.value("/phases/decode/token_ms"_json_pointer, Result::array());
+  add("latency_target_ms", steps.empty() ? Result() : *std::max_element(steps.begin(), steps.end()),
+      "there is no decode step");
+  add("ttft_target_ms", result["ttft_ms"], "");
+  add("max_power_mw", {}, "not yet evaluated");
+  add("thermal_budget_mw", {}, "not yet evaluated");
+  return verdicts;
+}
+
+bool used_dmi(const PhaseStatistics& phase) {
+  const auto bytes = phase.counters.find("memory.dmi_bytes");
+  return bytes != phase.counters.end() && bytes->second != 0;
+}
+
+}  // namespace
+
+void add_measures(const RunMeasures& run, const Hardware& hardware, Result& result) {
+  for (std::size_t index = 0; index < run.phases.size(); ++index) {
+    Result& phase = result["phases"][run.phases[index].name];
+    const std::int64_t tokens =
+        run.phases[index].name == "decode" ? run.tokens.size() : run.prefilled_tokens;
+    if (phase["estimate_ms"].is_number() && phase["tokens"] != tokens) {
+      phase["estimate_ms"] =
+          phase["estimate_ms"].get<double>() * tokens / phase["tokens"].get<std::int64_t>();
+    }
+    const PhaseFacts facts{tokens, run.host_times.empty() ? 0 : run.host_times[index]};
+    phase.update(report_phase(run.phases[index], facts, hardware));
+    if (run.host_times.empty()) phase["host_utilization"] = nullptr;
+  }
+  result["ttft_ms"] = to_ms(run.time_to_first_token);
+  result["total_ms"] = to_ms(run.total_time);
+  result["constraints"] = judge(result);
+  if (std::any_of(run.phases.begin(), run.phases.end(), used_dmi)) {
+    result["notices"].push_back(
+        "the NPU used DMI, which bypassed the memory's timing and all contention; the hardware key "
+        "lt.dmi=false turns it off");
+  }
+}
+
+void add_trace_summary(const TraceSummary& traced, Result& result) {
+  result["trace"] = {{"commands_traced", traced.commands_traced},
+                     {"commands_total", traced.commands_total},
+                     {"coverage", traced.coverage}};
+}
+
+std::string result_text(const Result& result) {
+  // Notices may quote file names, which need not be UTF-8.
+  return result.dump(2, ' ', false, Result::error_handler_t::replace) + '\n';
+}
+
+}  // namespace vp_npu

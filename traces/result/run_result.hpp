@@ -1,0 +1,34 @@
+// What a simulation adds to result.json. docs/results.md defines its keys.
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "models/arch/hardware.hpp"
+#include "traces/statistics/statistics.hpp"
+
+namespace vp_npu {
+
+struct TraceSummary;
+
+using Result = nlohmann::ordered_json;
+
+struct RunMeasures {
+  std::vector<PhaseStatistics> phases;
+  std::vector<Picoseconds> host_times;  // by phase; empty if the host is somebody else's
+  Picoseconds time_to_first_token = 0;
+  Picoseconds total_time = 0;
+  std::int64_t prefilled_tokens = 0;
+  std::vector<std::uint32_t> tokens;
+};
+
+// `result` holds what the compiler planned.
+void add_measures(const RunMeasures& run, const Hardware& hardware, Result& result);
+
+void add_trace_summary(const TraceSummary& traced, Result& result);
+
+std::string result_text(const Result& result);
+
+}  // namespace vp_npu
