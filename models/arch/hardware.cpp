@@ -20,7 +20,8 @@ std::vector<Parameter> dram_parameters() {
       Parameter::choice("device", devices, "the LPDDR generation and speed grade"),
       Parameter::integer("channels", 4, 1, kMostChannels, "channels of 16 bits"),
       Parameter::real("data_rate_mtps", 0, 0, 20000, "transfers a microsecond; 0 is the device's"),
-      Parameter::real("capacity_gb", 16, 0.001, 4096, "GiB in all, whatever the channels")};
+      Parameter::real("capacity_gb", 16, 0.001, 4096, "GiB in all, whatever the channels"),
+      Parameter::integer("queue_depth", 64, 1, 1024, "requests held at once on the at transport")};
 }
 
 }  // namespace
@@ -53,6 +54,16 @@ std::vector<Parameter> platform_parameters() {
       Parameter::integer("cores", 1, 1, 16, "NPU cores"),
       Parameter::real("clock_mhz", 1000, 1, 10000, "the NPU's clock"),
       Parameter::choice("transport", {"tile", "lt", "at"}, "how the NPU talks to memory"),
+      Parameter::integer("lt.burst_bytes", 4096, 1, 1 << 20, "no burst crosses a multiple of this"),
+      Parameter::flag("lt.dmi", true, "use DMI where the memory grants it"),
+      Parameter::integer("lt.dmi_bytes_per_cycle", 32, 1, 65536, "the port's bandwidth under DMI"),
+      Parameter::integer("at.burst_bytes", 256, 1, 4096, "the longest burst; a power of two"),
+      Parameter::integer("at.outstanding", 32, 1, 1024, "bursts in flight at once"),
+      Parameter::choice("at.end_response", {"call", "return"}, "how END_RESP reaches the memory"),
+      Parameter::real("traffic.gbps", 0, 0, 1e4, "background traffic to the DRAM; 0 for none"),
+      Parameter::integer("traffic.transfer_bytes", 4096, 1, 1 << 20, "the size of its transfers"),
+      Parameter::real("traffic.write_share", 0, 0, 1, "the share of them that write"),
+      Parameter::integer("traffic.range_mb", 32, 1, 1 << 20, "MiB that it uses, at the DRAM's end"),
       Parameter::integer("weight_cache.size_kb", 0, 0, 1 << 20, "a scratchpad shared by the cores"),
       Parameter::real("host.launch_us", 5, 0, 1e6, "host time to prepare one launch"),
       Parameter::real("host.interrupt_us", 2, 0, 1e6, "host time to take one interrupt")};

@@ -115,11 +115,13 @@ void DmaEngine::send_tile(Address address, sc_time& delay) {
   if (payload_.is_response_ok() && tile_->acknowledged) return;
   const bool understood =
       tile_->acknowledged || payload_.get_response_status() == tlm::TLM_ADDRESS_ERROR_RESPONSE;
-  throw DeviceFault(
-      VP_NPU_FAULT_MEMORY_ERROR,
-      understood ? fmt::format("the transfer at system address {:#x} failed with {}", address,
-                               payload_.get_response_string())
-                 : fmt::format("the memory at {:#x} does not support the tile transport", address));
+  throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR,
+                    understood
+                        ? fmt::format("the transfer at system address {:#x} failed with {}",
+                                      address, payload_.get_response_string())
+                        : fmt::format("the memory at {:#x} does not support the tile transport; "
+                                      "set \"transport\" to lt or at in the hardware description",
+                                      address));
 }
 
 }  // namespace vp_npu

@@ -14,7 +14,8 @@ class FixedLatencyDram final : public Dram {
       : Dram(name, context),
         clock_(context.clock),
         latency_ns_(context.parameters.real("latency_ns")),
-        ns_per_byte_(1 / peak_gbps(context.parameters)) {}
+        ns_per_byte_(1 / peak_gbps(context.parameters)),
+        grants_dmi_(context.parameters.flag("dmi")) {}
 
  private:
   void take_time(Direction /*direction*/, const Region& region, sc_core::sc_time& delay) override {
@@ -25,9 +26,12 @@ class FixedLatencyDram final : public Dram {
     sleep_until(clock_, end_ns, delay);
   }
 
+  bool grants_dmi() const override { return grants_dmi_; }
+
   const Clock& clock_;
   double latency_ns_;
   double ns_per_byte_;
+  bool grants_dmi_;
   SharedServer server_;
 };
 
@@ -43,7 +47,8 @@ void describe_costs(const Parameters& parameters, CostModel& costs) {
 Implementation fixed_latency_dram() {
   return implement<FixedLatencyDram>(
       "fixed", "a fixed latency, and the peak bandwidth shared among transfers",
-      {Parameter::real("latency_ns", 40, 0, 1e6, "added to each transfer's time on the bus")},
+      {Parameter::real("latency_ns", 40, 0, 1e6, "added to each transfer's time on the bus"),
+       Parameter::flag("dmi", false, "grant DMI, which bypasses the latency and the bandwidth")},
       describe_costs);
 }
 

@@ -2,12 +2,14 @@
 // become what the hardware's `transport` says.
 #pragma once
 
+#include <memory>
 #include <systemc>
 #include <tlm>
 
 namespace vp_npu {
 
 class Clock;
+class Converter;
 class Probe;
 struct Hardware;
 
@@ -23,6 +25,9 @@ class MemoryPort : public sc_core::sc_module {
   // error once those outstanding have ended. Later transfers are served as usual. A `tile`
   // transfer is one call to the memory, so it runs to its end.
   void cancel();
+
+ private:
+  std::unique_ptr<Converter> converter_;
 };
 
 }  // namespace vp_npu

@@ -52,6 +52,7 @@ TensorSink reporting_to(Host& host, const TensorSink& sink) {
 
 InferenceOutcome run_inference(const Inference& inference, const Hardware& hardware,
                                const Registry& registry) {
+  check_traffic_range(hardware, inference.context.dram.bytes());
   Soc soc("soc", hardware, registry);
   const ContextMemory memory(soc, inference.context);
   Probe& probe = soc.npu().probe();

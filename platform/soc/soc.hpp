@@ -11,6 +11,7 @@
 namespace vp_npu {
 
 class Dram;
+class TrafficGenerator;
 
 class Soc : public sc_core::sc_module {
  public:
@@ -27,7 +28,11 @@ class Soc : public sc_core::sc_module {
   Host host_;
   SystemBus bus_{"bus"};
   std::unique_ptr<Dram> dram_;
+  std::unique_ptr<TrafficGenerator> traffic_;  // if the hardware asks for it
   sc_core::sc_signal<bool> irq_{"irq"};
 };
+
+// Throws InputError if background traffic would touch a context that starts the DRAM.
+void check_traffic_range(const Hardware& hardware, std::int64_t context_bytes);
 
 }  // namespace vp_npu

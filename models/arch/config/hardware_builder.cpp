@@ -46,8 +46,14 @@ void refuse_planned_features(const Hardware& hardware) {
     refuse_unsupported(hardware.origins.at(key), {json_text(supported)});
   };
   only("cores", std::int64_t{1});
-  only("transport", std::string("tile"));
   only("weight_cache.size_kb", std::int64_t{0});
+}
+
+void check_burst_length(const Hardware& hardware) {
+  const std::int64_t bytes = hardware.platform.integer("at.burst_bytes");
+  if ((bytes & (bytes - 1)) == 0) return;
+  throw InputError(hardware.origins.at("at.burst_bytes"), "this is not a power of two",
+                   "use one such as 64, 128 or 256");
 }
 
 }  // namespace
@@ -202,6 +208,7 @@ Hardware HardwareBuilder::build() const {
   Parameters& dram = hardware[Role::kDram].parameters;
   dram.values["data_rate_mtps"] = data_rate_mtps(dram);
   refuse_planned_features(hardware);
+  check_burst_length(hardware);
   return hardware;
 }
 
