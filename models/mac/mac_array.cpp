@@ -14,7 +14,7 @@ sc_core::sc_time MacArray::execute(const Command& command, Work& work) {
   work.macs = useful_macs(matmul);
   work.peak_mac_cycles = work.macs / peak_macs_per_cycle(static_cast<DataType>(matmul.a.type));
   const sc_core::sc_time time = claim_sram(footprint_, work);
-  if (moves_data()) compute_matmul(matmul, sram_data());
+  if (moves_data()) compute_matmul(matmul, sram_data(), scratch_);
   return time;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/common/engine.hpp"
+#include "models/numerics/scratch.hpp"
 
 namespace vp_npu {
 
@@ -22,6 +23,7 @@ class MacArray : public Engine {
   sc_core::sc_time execute(const Command& command, Work& work) final;
 
   Footprint footprint_;
+  KernelScratch scratch_;
 };
 
 }  // namespace vp_npu

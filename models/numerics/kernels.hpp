@@ -8,10 +8,22 @@
 #include <cstdint>
 
 #include "models/arch/isa/opcodes.hpp"
+#include "models/numerics/scratch.hpp"
 
 namespace vp_npu {
 
-void compute_matmul(const Matmul& matmul, std::uint8_t* memory);
-void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory);
+void compute_matmul(const Matmul& matmul, std::uint8_t* memory, KernelScratch& scratch);
+void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory,
+                    KernelScratch& scratch);
+
+// These allocate at every call.
+inline void compute_matmul(const Matmul& matmul, std::uint8_t* memory) {
+  KernelScratch scratch;
+  compute_matmul(matmul, memory, scratch);
+}
+inline void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
+  KernelScratch scratch;
+  compute_vector(opcode, vector, memory, scratch);
+}
 
 }  // namespace vp_npu

@@ -41,11 +41,11 @@ void multiply_block(bool transposed, const Block& block, const StoredMatrix& b) 
 
 // One row of `a` uses each weight once, so the weights go straight from their stored form into
 // registers. Returns false for the layouts that this cannot take.
-bool multiply_stored(const Matmul& matmul, const std::uint8_t* memory, const Block& block) {
+bool multiply_stored(const Matmul& matmul, const std::uint8_t* memory, const Block& block,
+                     std::vector<Span>& spans) {
   const bool transposed = matmul.b_transposed != 0;
   const auto type = static_cast<DataType>(matmul.b.type);
   if (unpacking_rounds(type, static_cast<DataType>(matmul.unpack_type))) return false;
-  thread_local std::vector<Span> spans;
   find_spans(matmul.b, transposed ? matmul.k : matmul.n, spans);
   for (const Span& span : spans) {
     if (span.count % kLanes != 0 || span.starts_mid_byte) return false;
@@ -88,13 +88,12 @@ void multiply_rows(bool transposed, Block block, std::int64_t rows, const Stored
 
 // Decodes `b` a slice of its stored rows at a time, for all `rows` of `a`.
 void multiply_decoded(const Matmul& matmul, const std::uint8_t* memory, const Block& block,
-                      std::int64_t rows) {
+                      std::int64_t rows, Scratch& scratch) {
   const bool transposed = matmul.b_transposed != 0;
   const std::int64_t b_rows = transposed ? matmul.n : matmul.k;
   const std::int64_t b_cols = transposed ? matmul.k : matmul.n;
   const std::int64_t slice_rows =
       std::max(round_up(kSliceFloats / b_cols, kDotsAtOnce), kLeastSliceRows);
-  thread_local Scratch scratch;
   RowBuffer slice = padded_rows(scratch, 0, std::min(slice_rows, b_rows), b_cols);
   const Span whole_row{0, round_up(b_cols, kLanes)};
   for (; slice.first_row < b_rows; slice.first_row += slice_rows) {
@@ -113,13 +112,11 @@ void multiply_decoded(const Matmul& matmul, const std::uint8_t* memory, const Bl
   }
 }
 
-void multiply(const Matmul& matmul, std::uint8_t* memory) {
-  thread_local Scratch a_scratch;
-  thread_local Scratch sums_scratch;
+void multiply(const Matmul& matmul, std::uint8_t* memory, KernelScratch& scratch) {
   for (std::int64_t first = 0; first < matmul.m; first += kPanelRows) {
     const std::int64_t rows = std::min(kPanelRows, matmul.m - first);
-    const RowBuffer a = padded_rows(a_scratch, first, rows, matmul.k);
-    const RowBuffer sums = padded_rows(sums_scratch, first, rows, matmul.n);
+    const RowBuffer a = padded_rows(scratch.a, first, rows, matmul.k);
+    const RowBuffer sums = padded_rows(scratch.sums, first, rows, matmul.n);
     read_rows(memory, matmul.a, a);
     if (matmul.accumulate != 0) {
       read_rows(memory, matmul.out, sums);
@@ -127,8 +124,8 @@ void multiply(const Matmul& matmul, std::uint8_t* memory) {
       std::fill_n(sums.values, rows * sums.stride, 0.0F);
     }
     const Block block{a.values, a.stride, sums.values, sums.stride};
-    if (rows > 1 || !multiply_stored(matmul, memory, block))
-      multiply_decoded(matmul, memory, block, rows);
+    if (rows > 1 || !multiply_stored(matmul, memory, block, scratch.spans))
+      multiply_decoded(matmul, memory, block, rows, scratch.slice);
     for (std::int64_t row = 0; row < rows; ++row)
       write_row(memory, matmul.out, first + row, matmul.n, sums.values + row * sums.stride);
   }
@@ -143,8 +140,8 @@ namespace vp_npu {
 
 HWY_EXPORT(multiply);
 
-void compute_matmul(const Matmul& matmul, std::uint8_t* memory) {
-  if (matmul.n != 0 && matmul.k != 0) HWY_DYNAMIC_DISPATCH(multiply)(matmul, memory);
+void compute_matmul(const Matmul& matmul, std::uint8_t* memory, KernelScratch& scratch) {
+  if (matmul.n != 0 && matmul.k != 0) HWY_DYNAMIC_DISPATCH(multiply)(matmul, memory, scratch);
 }
 
 }  // namespace vp_npu

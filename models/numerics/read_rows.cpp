@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "models/numerics/number_formats.hpp"
 #include "models/numerics/operand_rows.hpp"
 #include "models/numerics/spans.hpp"
@@ -49,10 +47,9 @@ void decode_span(const std::uint8_t* memory, const Operand& operand, const Span&
 
 void decode_rows(const std::uint8_t* memory, const Operand& operand, const RowBuffer& to,
                  DataType unpack_type) {
-  thread_local std::vector<Span> spans;
-  find_spans(operand, to.cols, spans);
   with_format(static_cast<DataType>(operand.type), [&](auto format) HWY_ATTR {
-    for (const Span& span : spans)
+    SpanWalk walk(operand, to.cols);
+    for (Span span{}; walk.next(span);)
       decode_span<decltype(format)>(memory, operand, span, to, unpack_type);
   });
 }

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "models/numerics/spans.hpp"
+
 namespace vp_npu {
 
-// Working floats that outlive a command, so that only the largest command allocates. Kernels never
-// suspend, so the engines of a thread can share a `thread_local` one.
+// Working floats that outlive a command, so that only the largest command allocates.
 class Scratch {
  public:
   // Starts on a cache line. The contents are unspecified.
@@ -23,6 +25,20 @@ class Scratch {
 
  private:
   std::vector<float> storage_;
+};
+
+struct RankedValue {
+  float value;
+  std::int32_t index;
+};
+
+// All that one engine's kernels keep from command to command.
+struct KernelScratch {
+  Scratch a, sums, slice;           // MATMUL's
+  std::array<Scratch, 4> operands;  // a row of each vector operand
+  Scratch spare_row;
+  std::vector<Span> spans;
+  std::vector<RankedValue> candidates;
 };
 
 }  // namespace vp_npu

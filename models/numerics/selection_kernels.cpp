@@ -7,19 +7,13 @@
 
 #include "models/numerics/number_formats.hpp"
 #include "models/numerics/operand_rows.hpp"
-#include "models/numerics/scratch.hpp"
 
 namespace vp_npu {
 namespace {
 
 constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
 
-struct Candidate {
-  float value;
-  std::int32_t index;
-};
-
-bool ranks_before(const Candidate& a, const Candidate& b) {
+bool ranks_before(const RankedValue& a, const RankedValue& b) {
   return a.value > b.value || (a.value == b.value && a.index < b.index);
 }
 
@@ -32,14 +26,14 @@ std::int32_t index_of_column(const Vector& vector, std::int64_t col) {
   return static_cast<std::int32_t>(vector.first_index + col);
 }
 
-const float* read_a(const Vector& vector, const std::uint8_t* memory, std::int64_t row) {
-  thread_local Scratch scratch;
-  float* a = scratch.floats(vector.cols);
+const float* read_a(const Vector& vector, const std::uint8_t* memory, std::int64_t row,
+                    KernelScratch& scratch) {
+  float* a = scratch.spare_row.floats(vector.cols);
   read_row(memory, vector.a, row, vector.cols, a);
   return a;
 }
 
-void offer(const Vector& vector, std::uint8_t* memory, std::int64_t row, Candidate candidate) {
+void offer(const Vector& vector, std::uint8_t* memory, std::int64_t row, RankedValue candidate) {
   if (vector.accumulate != 0) {
     float best = 0;
     read_row(memory, vector.b, row, 1, &best);
@@ -70,10 +64,10 @@ double gumbel_noise_bound(std::uint64_t hash) {
 
 }  // namespace
 
-void compute_argmax(const Vector& vector, std::uint8_t* memory) {
+void compute_argmax(const Vector& vector, std::uint8_t* memory, KernelScratch& scratch) {
   for (std::int64_t row = 0; row < vector.rows; ++row) {
-    const float* a = read_a(vector, memory, row);
-    Candidate best{kMinusInfinity, index_of_column(vector, 0)};
+    const float* a = read_a(vector, memory, row, scratch);
+    RankedValue best{kMinusInfinity, index_of_column(vector, 0)};
     for (std::int64_t col = 0; col < vector.cols; ++col) {
       if (a[col] > best.value) best = {a[col], index_of_column(vector, col)};
     }
@@ -81,16 +75,16 @@ void compute_argmax(const Vector& vector, std::uint8_t* memory) {
   }
 }
 
-void compute_sample(const Vector& vector, std::uint8_t* memory) {
+void compute_sample(const Vector& vector, std::uint8_t* memory, KernelScratch& scratch) {
   const double alpha = float_of_field(vector.alpha);
   for (std::int64_t row = 0; row < vector.rows; ++row) {
-    const float* a = read_a(vector, memory, row);
+    const float* a = read_a(vector, memory, row, scratch);
     const auto index_of = [&](std::int64_t col) {
       return vector.c.type != 0 ? decode_int32(index_at(memory, vector.c, row, col))
                                 : index_of_column(vector, col);
     };
     const std::uint64_t row_hash = split_mix(split_mix(vector.seed) + row);
-    Candidate best{kMinusInfinity, index_of(0)};
+    RankedValue best{kMinusInfinity, index_of(0)};
     for (std::int64_t col = 0; col < vector.cols; ++col) {
       const std::int32_t index = index_of(col);
       const std::uint64_t hash = split_mix(row_hash + static_cast<std::uint32_t>(index));
@@ -102,11 +96,9 @@ void compute_sample(const Vector& vector, std::uint8_t* memory) {
   }
 }
 
-void compute_top_k(const Vector& vector, std::uint8_t* memory) {
-  thread_local Scratch scratch;
-  thread_local std::vector<Candidate> storage;
-  std::vector<Candidate>& kept = storage;  // a heap, with the weakest on top
-  float* values = scratch.floats(vector.width);
+void compute_top_k(const Vector& vector, std::uint8_t* memory, KernelScratch& scratch) {
+  std::vector<RankedValue>& kept = scratch.candidates;  // a heap, with the weakest on top
+  float* values = scratch.operands[0].floats(vector.width);
   for (std::int64_t row = 0; row < vector.rows; ++row) {
     kept.assign(vector.width, {kMinusInfinity, 0});
     if (vector.accumulate != 0) {
@@ -117,9 +109,9 @@ void compute_top_k(const Vector& vector, std::uint8_t* memory) {
       }
       std::make_heap(kept.begin(), kept.end(), ranks_before);
     }
-    const float* a = read_a(vector, memory, row);
+    const float* a = read_a(vector, memory, row, scratch);
     for (std::int64_t col = 0; col < vector.cols; ++col) {
-      const Candidate candidate{a[col], index_of_column(vector, col)};
+      const RankedValue candidate{a[col], index_of_column(vector, col)};
       if (!ranks_before(candidate, kept.front())) continue;
       std::pop_heap(kept.begin(), kept.end(), ranks_before);
       kept.back() = candidate;

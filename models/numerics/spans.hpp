@@ -1,6 +1,7 @@
 // An operand's rows, cut into the runs that a kernel can take in one loop.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,35 @@ struct Span {
   std::int64_t address;
   std::int64_t scale_address;
   bool starts_mid_byte;  // an int4 after a group of odd size
+};
+
+// Gives an operand's spans from left to right.
+class SpanWalk {
+ public:
+  SpanWalk(const Operand& operand, std::int64_t cols);
+
+  // False after the last.
+  bool next(Span& span) {
+    if (block_.first >= cols_) return false;
+    const std::int64_t count = std::min(block_.count, cols_ - block_.first);
+    span = {block_.first + done_, std::min(group_, count - done_),
+            block_.address + done_ * bits_ / 8, scale_address_, done_ * bits_ % 8 != 0};
+    done_ += group_;
+    scale_address_ += scale_bytes_;
+    if (done_ >= count) {
+      block_.first += block_.count;
+      block_.address += block_pitch_;
+      scale_address_ = block_.scale_address += scale_block_pitch_;
+      done_ = 0;
+    }
+    return true;
+  }
+
+ private:
+  std::int64_t cols_, bits_, scale_bytes_, block_pitch_, scale_address_;
+  Span block_;  // the current one, at its full width
+  std::int64_t group_, scale_block_pitch_;
+  std::int64_t done_ = 0;  // columns of that block
 };
 
 // Replaces the contents of `spans`.

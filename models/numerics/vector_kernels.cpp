@@ -103,13 +103,12 @@ float log_sum_exp(Row a, float alpha, float earlier) {
   return maximum + std::log(std::exp(earlier - maximum) + sum_of(a));
 }
 
-void nucleus(Row a, Row given_total, float alpha, float limit) {
+void nucleus(Row a, Row given_total, float alpha, float limit, Scratch& scratch) {
   if (limit >= 1) return;
   float log_total = 0;
   if (given_total.size != 0) {
     log_total = given_total.values[0];
   } else {
-    thread_local Scratch scratch;
     const Row copy{scratch.floats(a.size), a.size};
     std::copy_n(a.values, a.size, copy.values);
     log_total = log_sum_exp(copy, alpha, kMinusInfinity);
@@ -124,7 +123,7 @@ void nucleus(Row a, Row given_total, float alpha, float limit) {
 
 // An operand that the opcode does not use has an empty row.
 void compute_row(Opcode opcode, const Vector& vector, std::int64_t row,
-                 const std::array<Row, 4>& rows) {
+                 const std::array<Row, 4>& rows, Scratch& spare_row) {
   const auto [out, a, b, c] = rows;
   const float alpha = float_of_field(vector.alpha);
   const float beta = float_of_field(vector.beta);
@@ -158,19 +157,19 @@ void compute_row(Opcode opcode, const Vector& vector, std::int64_t row,
       *out.values = log_sum_exp(a, alpha, vector.accumulate != 0 ? *out.values : kMinusInfinity);
       return;
     case Opcode::kNucleus:
-      return nucleus(a, b, alpha, beta);
+      return nucleus(a, b, alpha, beta, spare_row);
     default:
       throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "it is not a vector opcode");
   }
 }
 
-void compute_rows(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
+void compute_rows(Opcode opcode, const Vector& vector, std::uint8_t* memory,
+                  KernelScratch& scratch) {
   const VectorOperands operands = operands_of(opcode, vector);
-  thread_local std::array<Scratch, 4> scratch;
   std::array<Row, 4> rows{};
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const VectorOperand& use = operands[i];
-    if (use.read || use.written) rows[i] = {scratch[i].floats(use.cols), use.cols};
+    if (use.read || use.written) rows[i] = {scratch.operands[i].floats(use.cols), use.cols};
   }
   if (opcode != Opcode::kLogSumExp) rows[0] = rows[1];  // `out` shares the row of `a`
   for (std::int64_t row = 0; row < vector.rows; ++row) {
@@ -178,7 +177,7 @@ void compute_rows(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
       const VectorOperand& use = operands[i];
       if (use.read) read_row(memory, *use.operand, row, use.cols, rows[i].values);
     }
-    compute_row(opcode, vector, row, rows);
+    compute_row(opcode, vector, row, rows, scratch.spare_row);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const VectorOperand& use = operands[i];
       if (use.written) write_row(memory, *use.operand, row, use.cols, rows[i].values);
@@ -195,12 +194,13 @@ namespace vp_npu {
 
 HWY_EXPORT(compute_rows);
 
-void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory) {
+void compute_vector(Opcode opcode, const Vector& vector, std::uint8_t* memory,
+                    KernelScratch& scratch) {
   if (vector.cols == 0) return;
-  if (opcode == Opcode::kArgmax) return compute_argmax(vector, memory);
-  if (opcode == Opcode::kSample) return compute_sample(vector, memory);
-  if (opcode == Opcode::kTopK) return compute_top_k(vector, memory);
-  HWY_DYNAMIC_DISPATCH(compute_rows)(opcode, vector, memory);
+  if (opcode == Opcode::kArgmax) return compute_argmax(vector, memory, scratch);
+  if (opcode == Opcode::kSample) return compute_sample(vector, memory, scratch);
+  if (opcode == Opcode::kTopK) return compute_top_k(vector, memory, scratch);
+  HWY_DYNAMIC_DISPATCH(compute_rows)(opcode, vector, memory, scratch);
 }
 
 }  // namespace vp_npu

@@ -10,7 +10,7 @@ sc_core::sc_time VectorUnit::execute(const Command& command, Work& work) {
   if (footprint_.empty()) return sc_core::SC_ZERO_TIME;
   work.compute_cycles = cycles(command.opcode(), vector);
   const sc_core::sc_time time = claim_sram(footprint_, work);
-  if (moves_data()) compute_vector(command.opcode(), vector, sram_data());
+  if (moves_data()) compute_vector(command.opcode(), vector, sram_data(), scratch_);
   return time;
 }
 
