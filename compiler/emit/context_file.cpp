@@ -101,6 +101,18 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
   out << file.dump(2) << '\n';
 }
 
+bool holds_context(const std::filesystem::path& folder) {
+  std::error_code unreachable;
+  if (!std::filesystem::is_regular_file(folder / kContextFile, unreachable)) return false;
+  std::ifstream in(folder / kContextFile);
+  std::string opening;  // without spaces and numbers
+  const std::string ours = fmt::format(R"({{"format":,"regions":{{"{}":)", kRegionNames[0]);
+  for (char letter = 0; opening.size() < ours.size() && in >> letter;) {
+    if (letter < '0' || letter > '9') opening += letter;
+  }
+  return opening == ours;
+}
+
 StoredContext read_context(const std::filesystem::path& folder) {
   const std::string source = (folder / kContextFile).string();
   if (!std::filesystem::is_regular_file(source)) {

@@ -14,7 +14,7 @@ namespace vp_npu {
 
 constexpr const char* kContextFile = "context.json";
 constexpr const char* kWeightsFile = "weights.bin";
-constexpr const char* kTokenizerFile = "tokenizer.json";
+constexpr const char* kTokenizerFile = "vp_npu_tokenizer.json";  // the folder may be a model's
 
 struct StoredContext {
   std::string resolved_workload;
@@ -25,6 +25,9 @@ struct StoredContext {
 };
 
 void write_context_file(const StoredContext& stored, std::ostream& out);
+
+// Whether the folder's context.json is one of ours, even if damaged further on.
+bool holds_context(const std::filesystem::path& folder);
 
 // Reads the streams too. Throws InputError if a file is missing or damaged.
 StoredContext read_context(const std::filesystem::path& folder);

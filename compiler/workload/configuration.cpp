@@ -33,6 +33,7 @@ class Layering {
     if (request_.model) assume_for_model(request_, values_);
     values_.assume("name", name_of_file());
     values_.complete();
+    if (request_.scored_tokens) fit_scored_window(*request_.scored_tokens, values_);
 
     Configuration configuration;
     configuration.workload = read_workload(values_, request_.has_checkpoint);

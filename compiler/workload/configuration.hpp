@@ -27,7 +27,8 @@ struct ConfigurationRequest {
   Settings input;                     // what follows from the prompt or the text to score
   std::filesystem::path shipped;      // the workloads folder; presets are in its hardware/
   std::optional<ModelRequest> model;
-  bool has_checkpoint = false;  // weights will come from a file
+  bool has_checkpoint = false;                // weights will come from a file
+  std::optional<std::int64_t> scored_tokens;  // the length of the text to score
   // Unless a key says otherwise, for a model without a workload:
   std::int64_t usual_prompt_tokens = 512;
   std::int64_t usual_new_tokens = 128;

@@ -15,11 +15,12 @@ using namespace std::string_literals;
 // An unknown key does not, so that it is still refused.
 bool describes_model(const std::string& key) {
   static const std::set<std::string> kHowToRun{
-      "model.weight_precision",      "model.weight_group_size", "model.lm_head_precision",
-      "model.activation_precision",  "model.kv_cache_dtype",    "model.kv_zero_points",
-      "model.activation_group_size", "model.weights_seed"};
+      "model.weight_precision",     "model.weight_group_size", "model.lm_head_precision",
+      "model.activation_precision", "model.kv_cache_dtype",    "model.kv_zero_points",
+      "model.activation_group_size"};
   const std::vector<WorkloadKey>& keys = workload_keys();
-  return starts_with(key, "model.") && kHowToRun.count(key) == 0 &&
+  return (starts_with(key, "model.") || starts_with(key, "prefill.attention.")) &&
+         kHowToRun.count(key) == 0 &&
          std::any_of(keys.begin(), keys.end(), [&](const WorkloadKey& known) {
            return known.parameter.name == key && !known.is_planned();
          });
@@ -50,8 +51,7 @@ Settings with_model(const Settings& workload, const ConfigurationRequest& reques
                     Notices& notices) {
   Settings settings;
   for (const Setting& setting : workload) {
-    const bool is_replaced_seed = request.has_checkpoint && setting.key == "model.weights_seed";
-    if (!describes_model(setting.key) && !is_replaced_seed) settings.push_back(setting);
+    if (!describes_model(setting.key)) settings.push_back(setting);
   }
   if (settings.size() < workload.size()) {
     notices.push_back(fmt::format("{} (--model) replaces the model of {}", request.model->name,
@@ -69,6 +69,24 @@ void assume_for_model(const ConfigurationRequest& request, WorkloadValues& value
   values.assume("model.weight_precision", "fp16"s);
   values.assume("decode.loop_mode", "until_eos"s);
   assume_lengths(request, values);
+}
+
+void fit_scored_window(std::int64_t text_tokens, WorkloadValues& values) {
+  const bool by_bytes = values.setting("prefill.input_size_bytes").layer >
+                        values.setting("prefill.prompt_tokens").layer;
+  const std::int64_t asked = by_bytes ? values.integer("prefill.input_size_bytes") / kTokenIdBytes
+                                      : values.find<std::int64_t>("prefill.prompt_tokens")
+                                            .value_or(values.integer("prefill.max_seq_len"));
+  std::int64_t window = std::min(asked, text_tokens);
+  if (const auto context = values.find<std::int64_t>("model.max_positions");
+      context && *context < window) {
+    values.notice(fmt::format("the scored window of {} tokens is cut to the model's context, {}",
+                              asked, describe(values.origin("model.max_positions"))));
+    window = *context;
+  }
+  if (window == asked) return;
+  values.settle("prefill.prompt_tokens", window);
+  values.settle("prefill.input_size_bytes", window * kTokenIdBytes);
 }
 
 }  // namespace vp_npu

@@ -1,4 +1,4 @@
-// What --model does to a workload.
+// What --model and --score do to a workload.
 #pragma once
 
 #include "compiler/workload/configuration.hpp"
@@ -12,5 +12,8 @@ Settings with_model(const Settings& workload, const ConfigurationRequest& reques
 
 // Once all settings are in: the defaults of a model, above all of one without a workload.
 void assume_for_model(const ConfigurationRequest& request, WorkloadValues& values);
+
+// Cuts the prompt, which is the window of --score, to the text and to the model's context.
+void fit_scored_window(std::int64_t text_tokens, WorkloadValues& values);
 
 }  // namespace vp_npu

@@ -1,12 +1,45 @@
 #include "platform/cli/artefacts.hpp"
 
+#include <fmt/core.h>
+
 #include "compiler/artefacts/artefact_files.hpp"
+#include "platform/cli/compiled_lengths.hpp"
 
 namespace vp_npu {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kOutdated = "is left from an earlier `compile`, whose streams were replaced";
+
+bool is_present(const fs::path& file) {
+  std::error_code unreachable;
+  return fs::exists(file, unreachable);
+}
+
+// Others use these names too.
+void check_replaceable(const char* name, const OutputFolder& files) {
+  if (!is_present(files.path() / name) || holds_context(files.path())) return;
+  throw InputError({files.path() / name}, "this is not vp_npu's file, and would be replaced",
+                   "move it away, or choose another place with --out");
+}
+
+// Empty if the streams came without one.
+fs::path stored_tokenizer(const StoredContext& stored, const Options& options) {
+  fs::path file = options.operand / kTokenizerFile;
+  if (stored.has_tokenizer) return file;
+  if (!options.reads_text() || !options.tokenizer.empty() || !is_present(file)) return {};
+  throw InputError({file}, fmt::format("it {}", kOutdated),
+                   "compile again, or name it with --tokenizer if the model is the same");
+}
+
+}  // namespace
 
 void write_artefacts(const Job& job, const CostModel& costs, const Options& options,
                      OutputFolder& files) {
   ArtefactChoice choice{options.subcommand == Subcommand::kCompile, "", options.unrolled_layer};
+  check_replaceable(kContextFile, files);
+  if (choice.weights && job.write_weights) check_replaceable(kWeightsFile, files);
   if (choice.weights && job.input.tokenizer) choice.tokenizer = job.input.tokenizer->saved();
   write_artefacts(job, costs, choice, [&](const std::string& name, const auto& fill) {
     return files.write(name, fill);
@@ -14,13 +47,21 @@ void write_artefacts(const Job& job, const CostModel& costs, const Options& opti
 }
 
 Job load_job(const Options& options, const Catalogue& catalogue) {
-  const StoredContext stored = read_context(options.operand);
+  StoredContext stored = read_context(options.operand);
   const auto reload = [&](const ConfigurationRequest& request) {
     return stored_configuration(stored, options.operand, request, catalogue);
   };
   const Configuration compiled = reload({});
-  const Input input = read_input(options, stored.has_tokenizer ? options.operand : "",
-                                 compiled.workload.model.family);
+  Input input =
+      read_input(options, stored_tokenizer(stored, options), compiled.workload.model.family);
+  check_compiled_lengths(compiled.workload, input, options);
+  if (!stored.weights_checksum && is_present(options.operand / kWeightsFile)) {
+    input.notices.push_back(
+        fmt::format("{} {}, so the run is timing only", kWeightsFile, kOutdated));
+  } else if (stored.weights_checksum && !compiled.workload.weights_seed && !options.has_input()) {
+    stored.weights_checksum.reset();
+    input.notices.emplace_back(kNoInputNotice);
+  }
   Job job{reuse_context(stored, options.operand, compiled, reload(request_for(input, options))),
           input};
   complete_input(job.input, options, job.configuration);

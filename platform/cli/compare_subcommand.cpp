@@ -1,8 +1,9 @@
 // Both sides become folders of dumps, so that one comparison serves every kind of reference.
 #include <algorithm>
-#include <cstdio>
+#include <csignal>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "platform/cli/console.hpp"
 #include "platform/cli/job.hpp"
 #include "platform/cli/output_folder.hpp"
+#include "platform/cli/reference_run.hpp"
 #include "platform/cli/result.hpp"
 #include "platform/cli/subcommands.hpp"
 #include "platform/tensors/comparison.hpp"
@@ -20,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t kUsualSteps = 8;
+constexpr const char* kInReference = "in the reference: ";
 
 bool is_folder(const fs::path& path) {
   std::error_code unreachable;
@@ -34,24 +36,29 @@ DumpFolder open_dumps(const fs::path& folder, const Options& options) {
   return dumps;
 }
 
-ExitStatus report(const DumpFolder& ours, const DumpFolder& reference, const Options& options) {
+// `settings` are those that differ, or null if the reference was not run.
+ExitStatus report(const DumpFolder& ours, const DumpFolder& reference, const Result& settings,
+                  const Options& options) {
   const Comparison comparison =
       compare_dumps(ours, reference, options.dump.value_or(TensorSelection()),
                     options.tolerance.value_or(kDefaultTolerance));
-  print_output(options.json ? result_text(comparison_json(comparison))
-                            : inert(comparison_text(comparison)));
+  Result result = comparison_json(comparison);
+  result["settings"] = settings;
+  print_output(options.json ? result_text(result)
+                            : inert(comparison_text(comparison) + settings_text(settings)));
   return comparison.difference ? ExitStatus::kFaulted : ExitStatus::kDone;
 }
 
-// Tokens are always dumped: the other side needs them.
-ExitStatus run_dumping(const Options& options, const TokenIds& forced_tokens,
-                       const fs::path& folder) {
-  const Registry registry = builtin_models();
+Job functional_job(const Options& options, const Registry& registry) {
   Job job = compile_job(options, registry);
   check_requested_values(job, options);
+  return job;
+}
+
+// Tokens are always dumped: the other side needs them.
+ExitStatus run_dumping(Job& job, const Registry& registry, const Options& options,
+                       const TokenIds& forced_tokens, const fs::path& folder) {
   Inference inference = inference_of(job, options);
-  for (const std::string& notice : job.configuration.notices)
-    log_line(options, LogLevel::kDebug, notice);
   for (const std::uint32_t token : forced_tokens) {
     if (token < job.configuration.workload.model.vocab_size) continue;
     throw InputError({"--against", "token", std::to_string(token)},
@@ -71,28 +78,17 @@ ExitStatus run_dumping(const Options& options, const TokenIds& forced_tokens,
   return ExitStatus::kFaulted;
 }
 
-Options reference_options(Options options) {
-  const Against& against = options.against;
-  ConfigurationRequest& request = options.request;
-  if (!against.path.empty()) request.workload = against.path;
-  if (!against.hardware.empty()) request.hardware = against.hardware;
-  if (!against.model.empty()) options.model = against.model;
-  request.settings.insert(request.settings.end(), against.settings.begin(), against.settings.end());
-  request.usual_new_tokens = std::max(
-      kUsualSteps, options.dump ? options.dump->highest_step().value_or(0) : std::int64_t{0});
-  request.usual_prompt_tokens = kUsualSteps;
-  return options;
-}
-
 // In a process of its own, as SystemC elaborates once in each.
-ExitStatus run_reference(const Options& options, const fs::path& folder) {
+ExitStatus run_apart(Job& job, const Registry& registry, const Options& options,
+                     const fs::path& folder) {
   const pid_t child = fork();
   if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // or it would go on dumping after a signal to its parent
     ExitStatus status = ExitStatus::kBadInput;
     try {
-      status = run_dumping(reference_options(options), {}, folder);
+      status = run_dumping(job, registry, options, {}, folder);
     } catch (const std::exception& error) {
-      log_line(options, LogLevel::kError, fmt::format("in the reference: {}", error.what()));
+      log_line(options, LogLevel::kError, kInReference + std::string(error.what()));
     }
     _exit(static_cast<int>(status));
   }
@@ -102,10 +98,22 @@ ExitStatus run_reference(const Options& options, const fs::path& folder) {
   return static_cast<ExitStatus>(WEXITSTATUS(status));
 }
 
+ExitStatus run_reference(const Options& options, const Registry& registry, const fs::path& folder,
+                         std::optional<Configuration>& configuration) {
+  try {
+    Job job = functional_job(options, registry);
+    configuration = job.configuration;
+    return run_apart(job, registry, options, folder);
+  } catch (const InputError& error) {
+    throw std::runtime_error(kInReference + std::string(error.what()));
+  }
+}
+
 // Our run takes the reference's prompt and as many steps, whatever tokens it meets.
 Options following(const DumpFolder& reference, bool keeps_own_prompt, Options options) {
   const std::vector<std::int32_t> prompt = reference.prompt();
   if (!prompt.empty() && !(keeps_own_prompt && options.has_input())) {
+    options.prompt_ids_source = options.has_input() ? source_of(options) : "the reference";
     options.prompt_ids.assign(prompt.begin(), prompt.end());
     options.prompt.clear();
     options.chat = false;
@@ -114,13 +122,18 @@ Options following(const DumpFolder& reference, bool keeps_own_prompt, Options op
     throw InputError({reference.path()}, "the dumps do not hold the prompt's tokens",
                      "add step0.token.npy, or give --prompt or --prompt-ids");
   }
-  const std::int64_t steps = reference.ids().back().step;
-  const std::vector<std::pair<std::string, ParameterValue>> keys{
-      {"decode.max_new_tokens", steps}, {"decode.loop_mode", std::string("fixed")}};
-  for (const auto& [key, value] : keys)
-    options.request.input.push_back(
-        {key, value, {"--against", key, json_text(value)}, Layer::kPrompt});
+  impose("decode.max_new_tokens", reference.ids().back().step, options);
+  impose("decode.loop_mode", std::string("fixed"), options);
   return options;
+}
+
+// The reference's too, where they are news.
+void log_both_notices(const Notices& ours, const Notices& reference, const Options& options) {
+  for (const std::string& notice : ours) log_line(options, LogLevel::kInfo, notice);
+  for (const std::string& notice : reference) {
+    if (std::count(ours.begin(), ours.end(), notice) == 0)
+      log_line(options, LogLevel::kInfo, kInReference + notice);
+  }
 }
 
 }  // namespace
@@ -128,7 +141,7 @@ Options following(const DumpFolder& reference, bool keeps_own_prompt, Options op
 ExitStatus compare_runs(const Options& options) {
   if (!options.operand.empty()) {
     const DumpFolder ours = open_dumps(options.operand, options);
-    return report(ours, open_dumps(options.second_operand, options), options);
+    return report(ours, open_dumps(options.second_operand, options), nullptr, options);
   }
   const Against& against = options.against;
   const bool has_dumps = is_folder(against.path);
@@ -143,19 +156,32 @@ ExitStatus compare_runs(const Options& options) {
                      "leave out the other --against options");
   }
 
+  const Registry registry = builtin_models();
   OutputFolder scratch(fs::temp_directory_path());  // never committed
   const fs::path theirs =
       has_dumps ? fs::path(against.path) : scratch.stage_folder("vp_npu-reference");
-  if (const ExitStatus status = has_dumps ? ExitStatus::kDone : run_reference(options, theirs);
-      status != ExitStatus::kDone) {
-    return status;
+  std::optional<Configuration> second;
+  if (!has_dumps) {
+    const ExitStatus status = run_reference(reference_options(options), registry, theirs, second);
+    if (status != ExitStatus::kDone) return status;
   }
   const DumpFolder reference = open_dumps(theirs, options);
+  const Options follower = following(reference, has_dumps, options);
+  Job job = functional_job(follower, registry);
+  log_both_notices(job.configuration.notices, second ? second->notices : Notices(), options);
+  const Result settings =
+      second ? differing_settings(job.configuration, *second, options) : Result();
+  if (second && settings.empty()) {
+    log_line(options, LogLevel::kWarning,
+             "the run and the reference have the same configuration, so nothing can differ");
+  }
+
   const std::vector<std::int32_t> tokens = reference.decode_tokens();
   const fs::path ours = scratch.stage_folder("vp_npu-run");
   const ExitStatus status =
-      run_dumping(following(reference, has_dumps, options), {tokens.begin(), tokens.end()}, ours);
-  return status == ExitStatus::kDone ? report(DumpFolder(ours), reference, options) : status;
+      run_dumping(job, registry, follower, {tokens.begin(), tokens.end()}, ours);
+  if (status != ExitStatus::kDone) return status;
+  return report(DumpFolder(ours), reference, settings, options);
 }
 
 }  // namespace vp_npu

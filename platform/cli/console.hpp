@@ -8,6 +8,9 @@
 
 namespace vp_npu {
 
+// A closed standard stream's number would go to the next file opened. It stays unusable instead.
+void reserve_standard_streams();
+
 // Writes to standard output. Throws std::runtime_error if that fails.
 void print_output(const std::string& text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include "platform/cli/console.hpp"
 
@@ -48,7 +49,7 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
 
 void Generation::add_text(const std::string& piece) {
   text_ += piece;
-  if (prints_text_) print_output(inert(piece));
+  if (prints_text_) print_output(isatty(STDOUT_FILENO) != 0 ? inert(piece) : piece);
 }
 
 void Generation::inspect(const std::vector<float>& logits) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <fmt/core.h>
 
+#include "compiler/emit/context_file.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/files.hpp"
+#include "platform/cli/tokenizer_match.hpp"
 
 namespace vp_npu {
 namespace {
@@ -13,26 +15,23 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kLargestScoredText = 256 << 20;
 
-std::string source_of(const Options& options) {
-  if (!options.score.empty()) return "--score";
-  return options.prompt.empty() ? "--prompt-ids" : "--prompt";
-}
-
 void find_tokenizer(const Options& options, const fs::path& beside, Input& input) {
-  const bool reads_text = !options.prompt.empty() || !options.score.empty();
-  if (!options.tokenizer.empty()) {
-    input.tokenizer.emplace(options.tokenizer);
-  } else if (!beside.empty() && Tokenizer::exists_in(beside)) {
+  const bool is_named = !options.tokenizer.empty();
+  if (is_named) input.tokenizer.emplace(options.tokenizer);
+  if (beside.filename() == kTokenizerFile || (!beside.empty() && Tokenizer::exists_in(beside))) {
     try {
-      input.tokenizer.emplace(beside);
+      (is_named ? input.own_tokenizer : input.tokenizer).emplace(beside);
     } catch (const InputError& error) {
-      if (reads_text) throw;
+      if (is_named) return;
+      if (options.reads_text()) throw;
       input.notices.push_back(fmt::format("tokens stay ids, because of {}", error.what()));
     }
   }
-  if (reads_text && !input.tokenizer) {
+  if (options.reads_text() && !input.tokenizer) {
     throw InputError({source_of(options)}, "there is no tokenizer to read the text",
-                     "add --tokenizer PATH or a --model that has one, or use --prompt-ids");
+                     options.subcommand == Subcommand::kExec
+                         ? "add --tokenizer PATH, compile again with one, or use --prompt-ids"
+                         : "add --tokenizer PATH or a --model that has one, or use --prompt-ids");
   }
 }
 
@@ -71,6 +70,11 @@ Input read_input(const Options& options, const fs::path& beside, const std::stri
   return input;
 }
 
+std::string source_of(const Options& options) {
+  if (!options.score.empty()) return "--score";
+  return options.prompt.empty() ? options.prompt_ids_source : "--prompt";
+}
+
 ConfigurationRequest request_for(const Input& input, const Options& options) {
   ConfigurationRequest request = options.request;
   const auto set = [&](const std::string& key, const ParameterValue& value) {
@@ -81,6 +85,7 @@ ConfigurationRequest request_for(const Input& input, const Options& options) {
   if (!options.score.empty()) {
     set("prefill.logits", std::string("all"));
     set("decode.max_new_tokens", std::int64_t{0});
+    request.scored_tokens = tokens;
     request.usual_prompt_tokens = std::min(request.usual_prompt_tokens, tokens);
   } else if (tokens != 0) {
     set("prefill.prompt_tokens", tokens);
@@ -93,6 +98,10 @@ void complete_input(Input& input, const Options& options, Configuration& configu
   Notices& notices = configuration.notices;
   notices.insert(notices.end(), input.notices.begin(), input.notices.end());
   const std::int64_t vocabulary = workload.model.vocab_size;
+  if (input.tokenizer && !options.tokenizer.empty()) {
+    if (const auto mismatch = tokenizer_mismatch(*input.tokenizer, input.own_tokenizer, vocabulary))
+      notices.push_back("--tokenizer may be another model's: " + *mismatch);
+  }
   for (const TokenIds* ids : {&input.window_start, &input.tokens}) {
     for (const std::uint32_t id : *ids) {
       if (id < vocabulary) continue;
@@ -105,6 +114,10 @@ void complete_input(Input& input, const Options& options, Configuration& configu
       workload.prompt_tokens <= std::max<std::int64_t>(input.window_start.size(), 1)) {
     throw InputError(workload.origins.at("prefill.prompt_tokens"),
                      "a window this short scores no token", "raise prefill.max_seq_len");
+  }
+  if (options.has_input() && options.subcommand == Subcommand::kCompile) {
+    notices.push_back(fmt::format("only the length of {} is kept; give the input to `exec` again",
+                                  source_of(options)));
   }
   if (!input.tokens.empty()) return;
 

@@ -13,15 +13,19 @@ namespace vp_npu {
 
 struct Input {
   std::optional<Tokenizer> tokenizer;
-  TokenIds tokens;            // the prompt, or all of the text to score
-  TokenIds window_start;      // what leads each window of that text, such as a BOS
-  TokenIds chat_stop_tokens;  // with --chat
+  TokenIds tokens;                         // the prompt, or all of the text to score
+  TokenIds window_start;                   // what leads each window of that text, such as a BOS
+  TokenIds chat_stop_tokens;               // with --chat
+  std::optional<Tokenizer> own_tokenizer;  // the model's, if --tokenizer replaces it
   Notices notices;
 };
 
 // `beside` is where the tokenizer lies unless the options name one. `family` is the model's.
 Input read_input(const Options& options, const std::filesystem::path& beside,
                  const std::string& family);
+
+// The option that gave the input.
+std::string source_of(const Options& options);
 
 // The options' request, with the keys that follow from the input.
 ConfigurationRequest request_for(const Input& input, const Options& options);

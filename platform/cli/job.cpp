@@ -24,22 +24,21 @@ fs::path tokenizer_place(const fs::path& model) {
   return is_part ? fs::absolute(model).parent_path() : model;
 }
 
-// Computing on a made-up prompt would take long and tell nothing.
-void drop_unused_weights(const Options& options, Checkpoint& checkpoint) {
-  if (!checkpoint.weights || options.has_input() || options.subcommand != Subcommand::kRun) return;
-  checkpoint.weights = nullptr;
-  checkpoint.notices.emplace_back(
-      "without --prompt, --prompt-ids or --score, the run is timing only");
-}
-
 }  // namespace
 
 Job compile_job(const Options& options, const Registry& registry) {
   Checkpoint checkpoint = options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
-  drop_unused_weights(options, checkpoint);
+  const bool has_own_weights = checkpoint.weights != nullptr;
+  if (!options.has_input() && options.subcommand == Subcommand::kRun) checkpoint.weights = nullptr;
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
   Configuration configuration =
       configure(request_for(input, options), options.model, checkpoint, registry.catalogue());
+  if (has_own_weights && configuration.workload.weights_seed) {
+    configuration.notices.emplace_back(
+        "model.weights_seed replaces the checkpoint's weights with random ones");
+  } else if (has_own_weights && !checkpoint.weights) {
+    configuration.notices.emplace_back(kNoInputNotice);
+  }
   complete_input(input, options, configuration);
   return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware)),
           input};
@@ -52,8 +51,11 @@ void check_requested_values(const Job& job, const Options& options) {
                       : options.dump                             ? "--dump"
                                                                  : nullptr;
   if (asker != nullptr && !job.write_weights) {
-    throw InputError({asker}, "a timing run computes no values",
-                     "give a --model with weights and a prompt, or --set model.weights_seed=1");
+    throw InputError(
+        {asker}, "a timing run computes no values",
+        options.subcommand == Subcommand::kExec
+            ? "give a prompt, to streams that were compiled with weights"
+            : "give a --model with weights and a prompt, or --set model.weights_seed=1");
   }
   if (!options.dump) return;
   const Workload& workload = job.configuration.workload;

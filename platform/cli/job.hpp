@@ -8,6 +8,10 @@
 
 namespace vp_npu {
 
+// Computing on a made-up prompt would take long and tell nothing.
+constexpr const char* kNoInputNotice =
+    "without --prompt, --prompt-ids or --score, the run is timing only";
+
 struct Job : ReadyContext {
   Input input;
 };

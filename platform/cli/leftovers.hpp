@@ -1,4 +1,4 @@
-// Unfinished files and empty folders, which a signal that ends the program removes too.
+// Folders of unfinished files, which a signal that ends the program removes too.
 #pragma once
 
 #include <csignal>
@@ -6,9 +6,12 @@
 
 namespace vp_npu {
 
-void add_leftover(const std::filesystem::path& path);
+// A folder that goes only if it is empty by then.
+void add_leftover(const std::filesystem::path& folder);
+// A folder that goes with all that it holds.
+void add_leftover_tree(const std::filesystem::path& folder);
 
-// The newest first. A folder that still holds something stays.
+// The newest first.
 void remove_leftovers();
 
 // Holds those signals back while it lives.

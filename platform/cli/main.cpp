@@ -77,6 +77,7 @@ int sc_main(int argc, char** argv) {
 
 // Stands in for SystemC's own, whose banner would open every run's messages.
 int main(int argc, char** argv) {
+  vp_npu::reserve_standard_streams();
   setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
   return sc_core::sc_elab_and_sim(argc, argv);
 }

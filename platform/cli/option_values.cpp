@@ -85,6 +85,17 @@ double parse_tolerance(const std::string& text) {
                    "give a number from 0 up, such as 0.01");
 }
 
+void add_against_settings(const std::string& text, Settings& settings) {
+  constexpr const char* kOption = "--against-set";
+  try {
+    for (const Setting& setting : parse_assignment(text))
+      settings.emplace_back(setting).origin.source = kOption;
+  } catch (const InputError&) {
+    throw InputError({kOption, printable(text)}, "this is not KEY=VALUE with a word or JSON value",
+                     "write it like model.weight_precision=fp32");
+  }
+}
+
 }  // namespace
 
 void apply_option(const std::string& name, const std::string& value, Options& options) {
@@ -108,7 +119,7 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "top-k") options.top_k = parse_top_k(value);
   if (name == "dump") options.dump = TensorSelection(value);
   if (name == "against") options.against.path = value;
-  if (name == "against-set") options.against.settings.push_back(value);
+  if (name == "against-set") add_against_settings(value, options.against.settings);
   if (name == "against-model") options.against.model = value;
   if (name == "against-hardware") options.against.hardware = value;
   if (name == "tolerance") options.tolerance = parse_tolerance(value);

@@ -22,6 +22,10 @@ bool holds(const std::vector<T>& list, const T& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
 
+[[noreturn]] void refuse_empty_prompt() {
+  throw InputError({"--prompt"}, "the prompt is empty", "give some text, or leave the option out");
+}
+
 // The row called `name`. `dashes` lead a name as the user types it.
 template <class Info>
 const Info& look_up(const std::vector<Info>& table, const std::vector<std::string>& reserved,
@@ -57,6 +61,7 @@ std::vector<po::option> tokenize(const std::vector<std::string>& arguments) {
         .run()
         .options;
   } catch (const po::error& error) {
+    if (holds<std::string>(arguments, "--prompt=")) refuse_empty_prompt();
     throw InputError({}, error.what(), kSeeHelp);
   }
 }
@@ -70,8 +75,9 @@ Flag read_flag(const po::option& given) {
   const std::string name = given.string_key.substr(given.string_key[0] == '-' ? 1 : 0);
   Flag flag{look_up(option_table(), reserved_options(), "--", name),
             given.value.empty() ? "" : given.value.front()};
-  // A prompt may start with dashes, unless it is just the next option.
-  const bool is_option = starts_with(flag.value, "--") &&
+  if (name == "prompt" && flag.value.empty()) refuse_empty_prompt();
+  // What follows an = is the value. A prompt may also start with dashes if it has several words.
+  const bool is_option = given.original_tokens.size() > 1 && starts_with(flag.value, "--") &&
                          (name != "prompt" || flag.value.find_first_of(" \n") == std::string::npos);
   if (!flag.info.value.empty() && (flag.value.empty() || is_option)) {
     throw InputError({"--" + name}, "its value is missing",

@@ -32,7 +32,7 @@ struct Against {
   std::string path;  // dumps or a workload
   std::string model;
   std::string hardware;
-  std::vector<std::string> settings;
+  Settings settings;
 };
 
 struct Options {
@@ -45,6 +45,7 @@ struct Options {
   std::string prompt;
   bool chat = false;
   std::vector<std::int64_t> prompt_ids;
+  std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
   std::int64_t top_k = 0;
   std::optional<TensorSelection> dump;
@@ -60,7 +61,8 @@ struct Options {
   std::optional<std::int64_t> unrolled_layer;
   LogLevel log_level = LogLevel::kInfo;
 
-  bool has_input() const { return !prompt.empty() || !prompt_ids.empty() || !score.empty(); }
+  bool reads_text() const { return !prompt.empty() || !score.empty(); }
+  bool has_input() const { return reads_text() || !prompt_ids.empty(); }
 };
 
 // `arguments` are without the program's name. Throws InputError.

@@ -61,15 +61,14 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
   const FolderTurn turn(folder_);
   remove_abandoned_staging();
   std::string name = folder_ / (std::string(kStagingPrefix) + "XXXXXX");
+  const Uninterrupted uninterrupted;
   if (mkdtemp(name.data()) == nullptr) fail("", last_error());
   staging_ = name;
-  add_leftover(staging_);
+  add_leftover_tree(staging_);
   staging_lock_ = lock_folder(staging_, LOCK_EX);
 }
 
 OutputFolder::~OutputFolder() {
-  std::error_code ignored;
-  fs::remove_all(staging_, ignored);
   remove_leftovers();
   close(staging_lock_);
 }
@@ -78,7 +77,6 @@ fs::path OutputFolder::stage(const std::string& name) {
   std::error_code unreachable;
   if (fs::is_directory(folder_ / name, unreachable)) fail(name, "a folder is in the way");
   names_.push_back(name);
-  add_leftover(staging_ / name);
   return staging_ / name;
 }
 
@@ -86,7 +84,6 @@ fs::path OutputFolder::stage_folder(const std::string& name) {
   std::error_code error;
   if (fs::is_regular_file(folder_ / name, error)) fail(name, "a file is in the way");
   names_.push_back(name + "/");
-  add_leftover(staging_ / name);
   if (!fs::create_directory(staging_ / name, error)) fail(name, error.message());
   return staging_ / name;
 }

@@ -24,8 +24,13 @@ fs::path output_path(const Options& options, const Workload& workload) {
 // What an earlier run left would pass for this one's. Elsewhere, such names are not ours to remove.
 void retire_earlier_run(const Options& options, OutputFolder& files) {
   files.retire(kResultFile, "result.previous.json");
-  std::error_code unreachable;
-  if (!fs::exists(files.path() / kContextFile, unreachable)) return;
+  // Not among the result's notices, which do not depend on what the folder held.
+  if (!options.dump && !earlier_dump(files).empty()) {
+    log_line(options, LogLevel::kInfo,
+             fmt::format("{} is from an earlier run; --dump replaces it",
+                         (files.path() / kDumpFolder).string()));
+  }
+  if (!holds_context(files.path())) return;
   files.retire(kVcdFile);
   files.retire(kPerfettoFile);
   if (options.subcommand != Subcommand::kExec) files.retire(CompiledPhase{"decode"}.file_name());

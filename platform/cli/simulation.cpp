@@ -14,21 +14,25 @@ namespace vp_npu {
 
 namespace {
 
-constexpr const char* kDumpFolder = "dump";
-
 TensorSink dump_sink(const TensorSelection& selection, OutputFolder& files) {
-  std::error_code missing;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(files.path() / kDumpFolder, missing)) {
-    if (parse_dump_file_name(entry.path().filename()))
-      files.retire(kDumpFolder / entry.path().filename());
-  }
+  for (const std::string& name : earlier_dump(files)) files.retire(name);
   return {[&selection](const TensorId& id) { return selection.contains(id); },
           [writer = DumpWriter(files.stage_folder(kDumpFolder))](
               const TensorId& id, const Tensor& tensor) { writer.append(id, tensor); }};
 }
 
 }  // namespace
+
+std::vector<std::string> earlier_dump(const OutputFolder& files) {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(files.path() / kDumpFolder, missing)) {
+    if (parse_dump_file_name(entry.path().filename()))
+      names.push_back(kDumpFolder / entry.path().filename());
+  }
+  return names;
+}
 
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
                                     const Options& options, OutputFolder& files, Result& result) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "platform/cli/job.hpp"
 #include "platform/cli/output_folder.hpp"
@@ -10,8 +11,12 @@
 
 namespace vp_npu {
 
+constexpr const char* kDumpFolder = "dump";
 constexpr const char* kVcdFile = "trace.vcd";
 constexpr const char* kPerfettoFile = "trace.perfetto.json";
+
+// The tensors that an earlier run left, by their paths within the output folder.
+std::vector<std::string> earlier_dump(const OutputFolder& files);
 
 // Stages the traces and dumps, and adds what happened to `result`. Returns the device's fault, if
 // any.

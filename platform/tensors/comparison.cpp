@@ -97,6 +97,7 @@ Comparison compare_dumps(const DumpFolder& ours, const DumpFolder& reference,
   comparison.only_ours = our_ids.size() - common.size();
   comparison.only_reference = reference_ids.size() - common.size();
   for (const TensorId& id : common) {
+    comparison.steps.insert(id.step);
     Difference difference = compare_files(id, ours, reference, tolerance);
     if (difference.is_found()) {
       comparison.difference = std::move(difference);
@@ -107,6 +108,12 @@ Comparison compare_dumps(const DumpFolder& ours, const DumpFolder& reference,
       comparison.worst_error = difference.error;
       comparison.worst_tensor = id;
     }
+  }
+  const bool has_values = std::any_of(common.begin(), common.end(),
+                                      [](const TensorId& id) { return !is_step_input(id.name); });
+  if (!comparison.difference && !has_values && !selection.names_only_step_inputs()) {
+    throw InputError({}, "only tokens and positions are in both dumps, so no result is compared",
+                     "check the files' names, or ask for just those with --dump token,position");
   }
   return comparison;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "platform/tensors/difference.hpp"
@@ -22,10 +23,12 @@ struct Comparison {
   std::int64_t only_ours = 0;  // selected tensors that the other side lacks
   std::int64_t only_reference = 0;
   std::optional<Difference> difference;
+  std::set<std::int64_t> steps;  // compared, up to the difference
 };
 
 // Walks the selected tensors that both have, in the order of execution. Throws InputError if there
-// is none, or if the tolerance is not a number from 0 up.
+// is none, if only tokens and positions agree though more was selected, or if the tolerance is not
+// a number from 0 up.
 Comparison compare_dumps(const DumpFolder& ours, const DumpFolder& reference,
                          const TensorSelection& selection = {},
                          double tolerance = kDefaultTolerance);

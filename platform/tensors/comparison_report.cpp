@@ -46,6 +46,19 @@ std::string matched_line(const Comparison& comparison) {
   return line("matched", text);
 }
 
+// "0, 5 to 8".
+std::string ranges_text(const std::set<std::int64_t>& steps) {
+  std::string text;
+  for (const std::int64_t step : steps) {
+    if (steps.count(step - 1) == 0) {
+      text += fmt::format("{}{}", text.empty() ? "" : ", ", step);
+    } else if (steps.count(step + 1) == 0) {
+      text += fmt::format(" to {}", step);
+    }
+  }
+  return text;
+}
+
 Json id_json(const TensorId& id) {
   return {{"step", id.step}, {"layer", id.layer ? Json(*id.layer) : Json()}, {"name", id.name}};
 }
@@ -81,7 +94,8 @@ std::string comparison_text(const Comparison& comparison) {
            difference_lines(*difference, comparison.tolerance);
     if (!difference->hint.empty()) text += line("hint", difference->hint);
   } else {
-    text = fmt::format("No difference past the tolerance of {}\n", comparison.tolerance);
+    text = fmt::format("No difference past the tolerance of {}\n", comparison.tolerance) +
+           line("steps", ranges_text(comparison.steps));
   }
   text += matched_line(comparison);
   if (comparison.only_ours + comparison.only_reference > 0) {
@@ -93,6 +107,7 @@ std::string comparison_text(const Comparison& comparison) {
 
 Json comparison_json(const Comparison& comparison) {
   return {{"tolerance", comparison.tolerance},
+          {"steps", comparison.steps},
           {"matched", comparison.matched},
           {"worst_error", comparison.worst_error},
           {"worst_tensor", comparison.worst_tensor ? id_json(*comparison.worst_tensor) : Json()},

@@ -64,6 +64,10 @@ bool is_cache(const std::string& name) {
   return name == "k_cache" || name == "v_cache";
 }
 
+bool is_step_input(const std::string& name) {
+  return name == "token" || name == "position";
+}
+
 bool is_exact(const std::string& name) {
   return name == "token" || name == "position" || name == "mask";
 }

@@ -32,6 +32,8 @@ const std::vector<std::string>& tensor_names();
 bool is_tensor_name(const std::string& name);
 bool is_in_layer(const std::string& name);
 bool is_cache(const std::string& name);
+// Tokens and positions, which a step is given.
+bool is_step_input(const std::string& name);
 // Tokens, positions and masks, which no tolerance applies to.
 bool is_exact(const std::string& name);
 

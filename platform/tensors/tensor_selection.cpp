@@ -46,6 +46,10 @@ bool TensorSelection::contains(const TensorId& id) const {
   return id.layer ? layers_.contains(*id.layer) : is_named || layers_.spans.empty();
 }
 
+bool TensorSelection::names_only_step_inputs() const {
+  return !names_.empty() && std::all_of(names_.begin(), names_.end(), is_step_input);
+}
+
 void TensorSelection::add_name(const std::string& name) {
   if (parse_index(name)) {
     throw InputError({kOption, name}, "a number needs its own key",

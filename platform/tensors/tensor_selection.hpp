@@ -23,6 +23,7 @@ class TensorSelection {
   explicit TensorSelection(const std::string& text);
 
   bool contains(const TensorId& id) const;
+  bool names_only_step_inputs() const;
 
   // The highest number in the text, which for "2-" is 2.
   std::optional<std::int64_t> highest_step() const { return steps_.highest(); }

@@ -1,5 +1,7 @@
 """Each family's tensors equal transformers', on tiny random checkpoints that it saved."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -23,9 +25,13 @@ def lively_model(config):
 
 
 def assert_no_difference(program, model_path, dumps, keys=None):
-    arguments = ("--model", model_path, "--against", dumps, "--tolerance=2e-4")
+    arguments = ("--model", model_path, "--against", dumps, "--tolerance=2e-4", "--json")
     run = program.call("compare", *arguments, keys=FP32 | (keys or {}))
     assert run.returncode == 0, run.stdout + run.stderr
+    comparison = json.loads(run.stdout)
+    assert comparison["only_reference"] == comparison["only_ours"] == 0
+    assert comparison["matched"] == len(list(dumps.glob("*.npy")))
+    assert comparison["steps"] == list(range(STEPS + 1))
 
 
 @pytest.mark.parametrize("case", CASES)

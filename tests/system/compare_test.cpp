@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/catch.hpp"
-#include "tests/system/workspace.hpp"
+#include "tests/system/small_model.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -72,6 +72,63 @@ TEST_CASE("two configurations run on the same tokens") {
                  " --against-set prefill.attention.window=8");
   CHECK(contains(windowed.out, "step 3, layer 0, mask"));
   CHECK_FALSE(here.has("out"));
+}
+
+TEST_CASE("each --against option drops the --set keys of the part that it replaces") {
+  const Workspace here;
+  write_model(here);
+  const auto settings = [&](const std::string& against) {
+    const Finished run = here.shell(
+        "vp_npu compare --model m --prompt abc --json --set model.weight_precision=int4"
+        " --set decode.max_new_tokens=2 --set hardware.clock_mhz=700 " +
+        against);
+    CAPTURE(against, run.err);
+    const nlohmann::json result = nlohmann::json::parse(run.out);
+    CHECK(result["steps"].back() <= 2);
+    return result["settings"];
+  };
+  here.write("w.json", R"({"model": {"weight_precision": "fp16"}, "prefill": {"max_seq_len": 3}})");
+  for (const char* against : {"--against-model m", "--against w.json"}) {
+    const nlohmann::json changed = settings(against);
+    CHECK(changed.at("model.weight_precision")["reference"] == "fp16");
+    CHECK_FALSE(changed.contains("hardware.clock_mhz"));
+  }
+  CHECK(settings("--against-hardware mobile").dump() ==
+        R"({"hardware.clock_mhz":{"ours":700.0,"reference":1000.0}})");
+  CHECK(settings("--against-hardware mobile --against-set hardware.clock_mhz=700").empty());
+  CHECK(settings("--against-set model.kv_cache_dtype=int8").size() == 1);
+}
+
+TEST_CASE("compare says what it compared, and names --against-set in its errors") {
+  const Workspace here;
+  const std::string compare = "vp_npu compare --workload tiny --against-set ";
+  const Finished same = here.shell(compare + "model.weight_precision=int8");
+  CHECK(contains(same.err, "warning: the run and the reference have the same configuration"));
+  CHECK(contains(same.err, "the prompt is assumed to count"));
+  CHECK(contains(here.shell(compare + "hardware.mac.rows=32").out,
+                 "settings  hardware.mac.rows: ours 64, reference 32"));
+  for (const char* typo : {"model.wieght_precision=int8", "hardware.mac.row=8", "int8"})
+    CHECK(contains(here.shell(compare + typo).err, "--against-set: "));
+}
+
+TEST_CASE("the reference runs past the end of text") {
+  const Workspace here;
+  const std::string first = result_of(here, kModel)["output"]["token_ids"][0].dump();
+  const Finished run =
+      here.shell("vp_npu compare" + kModel + "--against-set hardware.clock_mhz=700" +
+                 " --set decode.loop_mode=until_eos --set decode.eos_token=" + first);
+  CHECK(contains(run.out, "steps     0 to 8\n"));
+}
+
+TEST_CASE("tokens and positions alone are no comparison, unless they were asked for") {
+  const Workspace here;
+  result_of(here, kModel + "--dump token,position,logits --out theirs");
+  here.shell("cd theirs/dump && for file in *logits*; do mv $file my_$file; done");
+  const std::string compare = "vp_npu compare" + kModel + "--against theirs";
+  const Finished run = here.shell(compare);
+  CHECK(run.status == 2);
+  CHECK(contains(run.err, "only tokens and positions"));
+  CHECK(here.shell(compare + " --dump token,position").status == 0);
 }
 
 TEST_CASE("a dump holds what was asked for, and replaces the one before") {

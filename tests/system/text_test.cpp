@@ -5,32 +5,14 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/system/reference_transformer.hpp"
+#include "tests/system/small_model.hpp"
 #include "tests/system/trial.hpp"
-#include "tests/system/workspace.hpp"
-#include "tests/unit/checkpoint/checkpoint_files.hpp"
 
 namespace vp_npu::test {
 namespace {
 
 using Json = nlohmann::json;
 using Ids = std::vector<std::uint32_t>;
-
-// Token 0 is "a", 1 is "b", and so on.
-void write_alphabet(const Workspace& here, const std::string& name, int letters) {
-  Json vocabulary;
-  for (int id = 0; id < letters; ++id) vocabulary[std::string(1, static_cast<char>('a' + id))] = id;
-  here.write(name,
-             Json{{"model", {{"type", "BPE"}, {"vocab", vocabulary}, {"merges", Json::array()}}},
-                  {"decoder", {{"type", "Fuse"}}}}
-                 .dump());
-}
-
-Json result_of(const Workspace& here, const std::string& arguments) {
-  const Finished run = here.shell("vp_npu " + arguments + " --json");
-  CAPTURE(arguments, run.err);
-  REQUIRE(run.status == 0);
-  return Json::parse(run.out);
-}
 
 // The shape of a trial, with a token for each letter.
 const std::string kLetters =
@@ -106,15 +88,6 @@ TEST_CASE("perplexity is the plain transformer's, over windows and chunks") {
   CHECK(result["phases"]["prefill"]["tokens"] == text.size());
 }
 
-void write_model(const Workspace& here) {
-  here.shell("mkdir m");
-  here.write(
-      "m/config.json",
-      checkpoints::patched(checkpoints::llama_config(), {{"max_position_embeddings", 20}}).dump());
-  here.write("m/model.safetensors", checkpoints::safetensors(checkpoints::llama_shapes()));
-  write_alphabet(here, "m/tokenizer.json", 5);
-}
-
 TEST_CASE("a model needs no workload, and its config alone gives the same timing") {
   const Workspace here;
   write_model(here);
@@ -143,6 +116,30 @@ TEST_CASE("a compiled model runs on text without its checkpoint") {
   CHECK(result_of(here, "exec built --prompt cab")["output"] == direct);
 }
 
+TEST_CASE("a prompt after an = may look like an option") {
+  const Workspace here;
+  write_alphabet(here, "t.json", 26);
+  here.shell(R"(sed -i 's/"z"/"-"/' t.json)");
+  CHECK(result_of(here, kLetters + "--prompt=---")["output"]["prompt_ids"] == Json{25, 25, 25});
+  CHECK(result_of(here, kLetters + "--prompt=--help")["output"]["prompt_ids"].size() == 6);
+}
+
+TEST_CASE("piped text is the result's, and closed output is an error") {
+  const Workspace here;
+  write_alphabet(here, "t.json", 26);
+  here.shell(R"sh(sed -i -E 's/"([d-z])":/"\1\\r":/g' t.json)sh");
+  const std::string run = "vp_npu" + kLetters + "--prompt cab";
+  const Finished closed = here.shell(run + " >&-");
+  CHECK(closed.status == 2);
+  CHECK(contains(closed.err, "cannot write to standard output"));
+  CHECK_FALSE(here.has("out"));
+
+  const std::string printed = here.shell(run).out;
+  const std::string text = here.json("out/tiny/result.json")["output"]["text"];
+  CHECK(contains(text, "\r"));
+  CHECK(printed.substr(0, text.size()) == text);
+}
+
 TEST_CASE("text that cannot be run gets one clear error") {
   const Workspace here;
   write_model(here);
@@ -152,6 +149,9 @@ TEST_CASE("text that cannot be run gets one clear error") {
        {"--model m --prompt abc --set decode.max_new_tokens=18", "lower it to 17"},
        {"--model m --prompt abc --chat", "chat"},
        {"--model m --prompt abc --prompt-ids 1", "does not go with"},
+       {"--model m --prompt ''", "the prompt is empty"},
+       {"--model m --prompt=", "the prompt is empty"},
+       {"--model m --prompt --json", "missing"},
        {"--model m --score empty", "too short"},
        {"--model m --prompt abc --dump layer=1", "no such layer"},
        {"--model m --prompt abc --set model.ffn_dim=7", "model.safetensors"},

@@ -65,7 +65,7 @@ TEST_CASE("compare names the first tensor past the tolerance", "[tensors]") {
   CHECK(pair.compare("all", 0.02).matched == 1);
   CHECK(pair.compare("all", 0.5).matched == 3);
   CHECK(comparison_text(pair.compare("token")) ==
-        "No difference past the tolerance of 0.05\n  matched   1 tensor, exactly\n");
+        "No difference past the tolerance of 0.05\n  steps     0\n  matched   1 tensor, exactly\n");
   CHECK(contains(message_of<InputError>([&] { pair.compare("logits"); }), "no selected tensor"));
   CHECK_THROWS_AS(pair.compare("all", std::nan("")), InputError);
 }
