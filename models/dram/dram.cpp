@@ -10,9 +10,9 @@
 namespace vp_npu {
 namespace {
 
-// Requests that came in all at once would also end all at once, and leave the DRAM idle for a
-// latency. At this multiple of the peak bandwidth they stay apart, and the intake never limits.
-constexpr double kIntakeOverPeak = 2;
+// Requests that came in all at once would share the DRAM and all end late. At this multiple of the
+// peak bandwidth they stay apart, and the intake never limits.
+constexpr double kIntakeOverPeak = 4;
 
 std::int64_t last_plane(const TileExtension& tile) {
   if (tile.plane_indices == nullptr) return tile.shape.planes - 1;
