@@ -36,6 +36,7 @@ enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu
   device->cores = read_register(device, VP_NPU_REG_CORES);
   device->sram_bytes = read_register(device, VP_NPU_REG_SRAM_BYTES);
   device->dma_engines = read_register(device, VP_NPU_REG_DMA_ENGINES);
+  device->weight_cache_bytes = read_register(device, VP_NPU_REG_WEIGHT_CACHE_BYTES);
   write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
   write_register(device, VP_NPU_REG_IRQ_ENABLE, VP_NPU_IRQ_ALL);
   return VP_NPU_OK;
@@ -47,7 +48,8 @@ enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stre
   if (vp_npu_check_stream(stream, length) != VP_NPU_STREAM_OK) return VP_NPU_BAD_STREAM;
   if (vp_npu_read32(stream + VP_NPU_HEADER_CORES) > device->cores ||
       vp_npu_read32(stream + VP_NPU_HEADER_SRAM_BYTES) > device->sram_bytes ||
-      vp_npu_read32(stream + VP_NPU_HEADER_DMA_ENGINES) > device->dma_engines) {
+      vp_npu_read32(stream + VP_NPU_HEADER_DMA_ENGINES) > device->dma_engines ||
+      vp_npu_read32(stream + VP_NPU_HEADER_WEIGHT_CACHE_BYTES) > device->weight_cache_bytes) {
     return VP_NPU_WRONG_HARDWARE;
   }
   for (uint32_t index = 0; index < vp_npu_read32(stream + VP_NPU_HEADER_ENTRIES); ++index) {
@@ -130,7 +132,8 @@ enum vp_npu_status vp_npu_wait(struct vp_npu_device* device, vp_npu_token_handle
     }
   }
   write_register(device, VP_NPU_REG_IRQ_STATUS, VP_NPU_IRQ_ALL);
-  if (!(status & VP_NPU_STATUS_FAULT)) return VP_NPU_OK;
+  if (status & VP_NPU_STATUS_DONE) return VP_NPU_OK;
+  if (!(status & VP_NPU_STATUS_FAULT)) return VP_NPU_CANCELLED;
 
   device->fault_code = read_register(device, VP_NPU_REG_FAULT_CODE);
   device->fault_offset = read_register(device, VP_NPU_REG_FAULT_OFFSET);

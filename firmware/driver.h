@@ -22,7 +22,7 @@ struct vp_npu_hooks {
 
 struct vp_npu_device {
   struct vp_npu_hooks hooks;
-  uint32_t cores, sram_bytes, dma_engines;
+  uint32_t cores, sram_bytes, dma_engines, weight_cache_bytes;
   uint32_t fault_code, fault_offset; /* after VP_NPU_FAULTED */
 };
 
@@ -52,11 +52,13 @@ enum vp_npu_status {
   VP_NPU_NO_SUCH_ENTRY,
   VP_NPU_MEMORY_ERROR,
   VP_NPU_BUSY, /* the last launch still needs its vp_npu_wait */
-  VP_NPU_FAULTED
+  VP_NPU_FAULTED,
+  VP_NPU_CANCELLED /* a reset ended the launch */
 };
 
 typedef void (*vp_npu_token_handler)(void* user, uint32_t token); /* NOLINT(modernize-use-using) */
 
+/* Resets the device, which cancels any launch. Call it again after the reset input was high. */
 enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu_hooks* hooks);
 
 /* Checks a stream against its checksum and the device, and copies it to `address`. */

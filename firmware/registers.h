@@ -8,7 +8,7 @@
 /* clang-format off */
 #define VP_NPU_REGISTERS(X) \
   X(ID,             0x00, RO,  "reads \"VNPU\"") \
-  X(CMD,            0x04, WO,  "bit 0 RESET: clears a fault, pending interrupts and the token FIFO; ignored while busy") \
+  X(CMD,            0x04, WO,  "bit 0 RESET: cancels a launch, and clears a fault, pending interrupts and the token FIFO") \
   X(STATUS,         0x08, RO,  "bit 0 BUSY, 1 DONE, 2 FAULT, 3 TOKEN_READY") \
   X(IRQ_ENABLE,     0x0C, RW,  "bit 0 DONE, 1 FAULT, 2 TOKEN_READY") \
   X(IRQ_STATUS,     0x10, W1C, "the same bits; TOKEN_READY stays set until the FIFO is empty") \
@@ -22,7 +22,8 @@
   X(FAULT_OFFSET,   0x44, RO,  "the faulting instruction's offset in its stream") \
   X(CORES,          0x48, RO,  "cores") \
   X(SRAM_BYTES,     0x4C, RO,  "SRAM per core") \
-  X(DMA_ENGINES,    0x50, RO,  "DMA engines per core")
+  X(DMA_ENGINES,    0x50, RO,  "DMA engines per core") \
+  X(WEIGHT_CACHE_BYTES, 0x54, RO, "the weight cache's size")
 /* clang-format on */
 
 #define VP_NPU_REGISTER_OFFSET(name, offset, access, meaning) VP_NPU_REG_##name = (offset),

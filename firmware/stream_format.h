@@ -26,9 +26,10 @@ enum {
   VP_NPU_HEADER_SRAM_BYTES = 20,
   VP_NPU_HEADER_DMA_ENGINES = 24,
   VP_NPU_HEADER_ENTRIES = 28,
-  VP_NPU_HEADER_NAMES_OFFSET = 32, /* operator names by id, each ending in a zero byte */
-  VP_NPU_HEADER_CODE_OFFSET = 36,  /* the end of the names, and the start of the sections */
-  VP_NPU_HEADER_BYTES = 48         /* the entry points follow */
+  VP_NPU_HEADER_NAMES_OFFSET = 32,       /* operator names by id, each ending in a zero byte */
+  VP_NPU_HEADER_CODE_OFFSET = 36,        /* the end of the names, and the start of the sections */
+  VP_NPU_HEADER_WEIGHT_CACHE_BYTES = 40, /* the least that it needs */
+  VP_NPU_HEADER_BYTES = 48               /* the entry points follow */
 };
 
 /* An entry point is a zero-padded name, then for each core its section's offset and length. */

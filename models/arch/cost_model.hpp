@@ -32,6 +32,10 @@ struct CostModel {
   Cycles interconnect_latency_cycles = 0;  // there and back
   double interconnect_bytes_per_cycle = 0;
 
+  // On-chip link: once for each transfer that reaches another core's SRAM or the weight cache
+  Cycles link_latency_cycles = 0;
+  double weight_cache_bytes_per_cycle = 0;  // for all transfers together
+
   // DRAM: the time that a transfer alone keeps it busy, refresh included, and the wait before that.
   std::function<double(Direction, const Shape&)> dram_busy_ns;
   double dram_latency_ns = 0;

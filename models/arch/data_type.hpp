@@ -10,7 +10,17 @@
 namespace vp_npu {
 
 // The values are the instruction set's encoding. kNone marks an absent operand.
-enum class DataType : std::uint8_t { kNone, kInt4, kInt8, kInt16, kInt32, kFp16, kBf16, kFp32 };
+enum class DataType : std::uint8_t {
+  kNone,
+  kInt4,
+  kInt8,
+  kInt16,
+  kInt32,
+  kFp16,
+  kBf16,
+  kFp32,
+  kUint16
+};
 
 struct DataTypeInfo {
   std::string_view name;
@@ -18,14 +28,15 @@ struct DataTypeInfo {
   bool is_integer;
 };
 
-constexpr std::array<DataTypeInfo, 8> kDataTypes{{{"none", 0, false},
+constexpr std::array<DataTypeInfo, 9> kDataTypes{{{"none", 0, false},
                                                   {"int4", 4, true},
                                                   {"int8", 8, true},
                                                   {"int16", 16, true},
                                                   {"int32", 32, true},
                                                   {"fp16", 16, false},
                                                   {"bf16", 16, false},
-                                                  {"fp32", 32, false}}};
+                                                  {"fp32", 32, false},
+                                                  {"uint16", 16, true}}};
 
 constexpr std::string_view name_of(DataType type) {
   return kDataTypes[static_cast<std::size_t>(type)].name;

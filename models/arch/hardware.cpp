@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/arch/dram_device.hpp"
+#include "models/arch/isa/address_map.hpp"
 
 namespace vp_npu {
 namespace {
@@ -51,7 +52,7 @@ std::vector<Parameter> role_parameters(Role role) {
 
 std::vector<Parameter> platform_parameters() {
   return {
-      Parameter::integer("cores", 1, 1, 16, "NPU cores"),
+      Parameter::integer("cores", 1, 1, kMaxCores, "NPU cores"),
       Parameter::real("clock_mhz", 1000, 1, 10000, "the NPU's clock"),
       Parameter::choice("transport", {"tile", "lt", "at"}, "how the NPU talks to memory"),
       Parameter::integer("lt.burst_bytes", 4096, 1, 1 << 20, "no burst crosses a multiple of this"),
@@ -65,12 +66,24 @@ std::vector<Parameter> platform_parameters() {
       Parameter::real("traffic.write_share", 0, 0, 1, "the share of them that write"),
       Parameter::integer("traffic.range_mb", 32, 1, 1 << 20, "MiB that it uses, at the DRAM's end"),
       Parameter::integer("weight_cache.size_kb", 0, 0, 1 << 20, "a scratchpad shared by the cores"),
+      Parameter::integer("weight_cache.bytes_per_cycle", 256, 1, 65536,
+                         "for all transfers together"),
+      Parameter::integer("link.latency_cycles", 16, 0, 100000,
+                         "per transfer to or from another core or the weight cache"),
       Parameter::real("host.launch_us", 5, 0, 1e6, "host time to prepare one launch"),
       Parameter::real("host.interrupt_us", 2, 0, 1e6, "host time to take one interrupt")};
 }
 
 std::int64_t Hardware::sram_bytes() const {
   return (*this)[Role::kSram].parameters.integer("size_kb") * kKiB;
+}
+
+std::int64_t Hardware::weight_cache_bytes() const {
+  return platform.integer("weight_cache.size_kb") * kKiB;
+}
+
+std::int64_t Hardware::weight_cache_bytes_per_cycle() const {
+  return platform.integer("weight_cache.bytes_per_cycle");
 }
 
 std::int64_t Hardware::dram_bytes() const {

@@ -69,6 +69,9 @@ struct Hardware {
   std::int64_t mac_rows() const { return (*this)[Role::kMac].parameters.integer("rows"); }
   std::int64_t mac_cols() const { return (*this)[Role::kMac].parameters.integer("cols"); }
   std::int64_t sram_bytes() const;
+  std::int64_t weight_cache_bytes() const;
+  std::int64_t weight_cache_bytes_per_cycle() const;
+  Cycles link_latency_cycles() const { return platform.integer("link.latency_cycles"); }
   std::int64_t dram_bytes() const;
   double peak_dram_gbps() const;
 };

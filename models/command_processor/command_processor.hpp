@@ -9,14 +9,14 @@
 
 namespace vp_npu {
 
-// The role that fetches a stream through `memory`, runs it on `engines` and tells the probe.
+// The role that fetches a stream through `memory`, runs it on all cores and tells the probe.
 class CommandProcessor : public sc_core::sc_module {
  public:
   static constexpr Role kRole = Role::kCommandProcessor;
 
   sc_core::sc_port<LaunchControl> control{"control"};
   tlm_utils::simple_initiator_socket<CommandProcessor> memory{"memory"};
-  // Bound in the order of the queues. Commands go out as a CommandExtension.
+  // Bound core by core, in the order of the queues. Commands go out as a CommandExtension.
   tlm_utils::multi_passthrough_initiator_socket<CommandProcessor> engines{"engines"};
 
  protected:

@@ -1,6 +1,5 @@
 #include "models/command_processor/engine_queues.hpp"
 
-#include <algorithm>
 #include <fmt/core.h>
 
 #include "models/common/clock.hpp"
@@ -9,29 +8,33 @@
 
 namespace vp_npu {
 
-EngineQueues::EngineQueues(std::size_t depth, const Clock& clock, Probe& probe)
-    : depth_(depth), clock_(clock), probe_(probe), semaphores_(kSemaphores) {}
+EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Thread& sequencer,
+                           std::size_t depth, const Clock& clock, Probe& probe)
+    : synchroniser_(synchroniser),
+      sequencer_(sequencer),
+      depth_(depth),
+      clock_(clock),
+      probe_(probe) {}
 
 void EngineQueues::add_engine(Engine& engine) {
   Queue& queue = *queues_.emplace_back(std::make_unique<Queue>());
-  queue.id = static_cast<QueueId>(queues_.size() - 1);
+  queue.thread.core = sequencer_.core;
+  queue.thread.queue = static_cast<QueueId>(queues_.size() - 1);
   queue.engine = &engine;
   queue.slots.resize(depth_);
-  ++awake_;
-  sc_core::sc_spawn([this, &queue] { serve(queue); }, (queue_name(queue.id) + "_queue").c_str());
-}
-
-void EngineQueues::reset() {
-  std::fill(semaphores_.begin(), semaphores_.end(), 0);
-  fault_.reset();
+  synchroniser_.add(queue.thread);
+  const std::string name =
+      fmt::format("core{}_{}_queue", sequencer_.core, queue_name(queue.thread.queue));
+  sc_core::sc_spawn([this, &queue] { serve(queue); }, name.c_str());
 }
 
 Command* EngineQueues::reserve(QueueId id) {
   awaited_queue_ = id;
-  while (state_.queue_depths[id] == depth_ && !fault_) sleep(sequencer_);
+  while (state_.queue_depths[id] == depth_ && !synchroniser_.fault())
+    synchroniser_.sleep(sequencer_);
   awaited_queue_ = kNothing;
   Queue& queue = *queues_[id];
-  return fault_ ? nullptr : &queue.slots[queue.tail].command;
+  return synchroniser_.fault() ? nullptr : &queue.slots[queue.tail].command;
 }
 
 void EngineQueues::push(QueueId id, const sc_core::sc_time& issued) {
@@ -41,18 +44,11 @@ void EngineQueues::push(QueueId id, const sc_core::sc_time& issued) {
   state_.program_counter = slot.command.offset;
   if (++queue.tail == depth_) queue.tail = 0;
   ++queued_;
-  if (++state_.queue_depths[id] == 1) wake(queue);
+  if (++state_.queue_depths[id] == 1) synchroniser_.wake(queue.thread);
 }
 
 void EngineQueues::drain() {
-  while (queued_ > 0) sleep(sequencer_);
-}
-
-void EngineQueues::abort(FaultReport fault) {
-  if (fault_) return;
-  fault_ = std::move(fault);
-  for (const auto& queue : queues_) wake(*queue);
-  wake(sequencer_);
+  while (queued_ > 0) synchroniser_.sleep(sequencer_);
 }
 
 void EngineQueues::serve(Queue& queue) {
@@ -61,7 +57,7 @@ void EngineQueues::serve(Queue& queue) {
   payload.set_command(tlm::TLM_IGNORE_COMMAND);
   payload.set_extension(extension);
   for (;;) {
-    while (state_.queue_depths[queue.id] == 0) sleep(queue);
+    while (state_.queue_depths[queue.thread.queue] == 0) synchroniser_.sleep(queue.thread);
     run(queue, payload, *extension);
   }
 }
@@ -73,11 +69,12 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
   if (slot.issued > sc_core::sc_time_stamp()) sc_core::wait(slot.issued - sc_core::sc_time_stamp());
 
   const Picoseconds at_head = clock_.now_ps();
-  if (!take_semaphores(queue, instruction)) return pop(queue);
-  Execution execution{&slot.command};
+  if (!synchroniser_.take(queue.thread, slot.command, slot.issued)) return pop(queue);
+  Execution execution{&slot.command, queue.thread.core};
   execution.start = execution.end = clock_.now_ps();
   execution.blocked = execution.start - at_head;
-  execution.blocked_by = queue.woken_by;
+  execution.blocked_by = queue.thread.woken_by->queue;
+  execution.blocked_by_core = queue.thread.woken_by->core;
   probe_.emit(&Listener::command_started, execution, state_);
 
   if (instruction.opcode != Opcode::kSync) {
@@ -90,76 +87,24 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
       const DeviceFault fault =
           extension.fault.value_or(DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the engine refused it"));
       extension.fault.reset();
-      abort({fault.code(), slot.command.offset,
-             fmt::format("{} on {}: {}", info_of(instruction.opcode).name, queue_name(queue.id),
-                         fault.what())});
+      synchroniser_.abort({fault.code(), slot.command.offset,
+                           fmt::format("{} on {}: {}", info_of(instruction.opcode).name,
+                                       synchroniser_.name_of(queue.thread), fault.what())});
       return pop(queue);
     }
     if (delay != sc_core::SC_ZERO_TIME) sc_core::wait(delay);
     execution.work = extension.work;
     execution.end = clock_.now_ps();
   }
-  give_semaphores(queue, instruction);
+  synchroniser_.give(queue.thread, instruction);
   pop(queue);  // the slot stays intact until this thread next waits
   probe_.emit(&Listener::command_finished, execution, state_);
 }
 
-bool EngineQueues::take_semaphores(Queue& queue, const Instruction& instruction) {
-  for (const SemaphoreUse& use : instruction.waits) {
-    queue.awaited_semaphore = use.id;
-    while (semaphores_[use.id] < use.count && !fault_) sleep(queue);
-    semaphores_[use.id] -= use.count;
-  }
-  queue.awaited_semaphore = kNothing;
-  return !fault_;
-}
-
-void EngineQueues::give_semaphores(const Queue& signaller, const Instruction& instruction) {
-  for (const SemaphoreUse& use : instruction.signals) {
-    semaphores_[use.id] += use.count;
-    for (const auto& queue : queues_) {
-      if (queue->awaited_semaphore != use.id) continue;
-      queue->woken_by = signaller.id;
-      wake(*queue);
-    }
-  }
-}
-
 void EngineQueues::pop(Queue& queue) {
   if (++queue.head == depth_) queue.head = 0;
-  --state_.queue_depths[queue.id];
-  if (--queued_ == 0 || awaited_queue_ == queue.id) wake(sequencer_);
-}
-
-void EngineQueues::sleep(Sleeper& sleeper) {
-  if (awake_ == 1 && !fault_) return abort(describe_deadlock());
-  --awake_;
-  sleeper.asleep = true;
-  sc_core::wait(sleeper.alarm);
-}
-
-void EngineQueues::wake(Sleeper& sleeper) {
-  if (!sleeper.asleep) return;
-  ++awake_;
-  sleeper.asleep = false;
-  sleeper.alarm.notify();
-}
-
-FaultReport EngineQueues::describe_deadlock() const {
-  FaultReport report{VP_NPU_FAULT_DEADLOCK, 0, "deadlock: nothing is running, and"};
-  std::uint64_t oldest = UINT64_MAX;
-  for (const auto& queue : queues_) {
-    if (queue->awaited_semaphore == kNothing) continue;
-    const Command& command = queue->slots[queue->head].command;
-    report.detail +=
-        fmt::format("{} {} waits for s{} at offset {:#x}", oldest == UINT64_MAX ? "" : ",",
-                    queue_name(queue->id), queue->awaited_semaphore, command.offset);
-    if (command.sequence < oldest) {
-      oldest = command.sequence;
-      report.offset = command.offset;
-    }
-  }
-  return report;
+  --state_.queue_depths[queue.thread.queue];
+  if (--queued_ == 0 || awaited_queue_ == queue.thread.queue) synchroniser_.wake(sequencer_);
 }
 
 }  // namespace vp_npu

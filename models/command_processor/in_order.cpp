@@ -1,27 +1,18 @@
-// The built-in command processor: one sequencer that issues in order into a queue per engine.
-#include <algorithm>
-#include <array>
+// The built-in command processor. Core 0's thread takes the doorbell, starts the other cores'
+// sequencers, runs its own, and ends the launch when all have finished.
+#include <deque>
 #include <fmt/core.h>
 
 #include "firmware/stream_format.h"
-#include "models/arch/isa/bad_command.hpp"
-#include "models/arch/isa/control_state.hpp"
+#include "models/arch/fault.hpp"
 #include "models/command_processor/command_processor.hpp"
 #include "models/command_processor/command_processor_models.hpp"
-#include "models/command_processor/engine_queues.hpp"
-#include "models/command_processor/instruction_buffer.hpp"
+#include "models/command_processor/sequencer.hpp"
 #include "models/common/clock.hpp"
-#include "models/common/plain_access.hpp"
 #include "models/probe/probe.hpp"
 
 namespace vp_npu {
 namespace {
-
-using sc_core::sc_time;
-using sc_core::sc_time_stamp;
-
-// Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
-constexpr std::uint64_t kMaxRunAhead = 4096;
 
 class InOrderCommandProcessor : public CommandProcessor {
  public:
@@ -30,215 +21,128 @@ class InOrderCommandProcessor : public CommandProcessor {
         hardware_(context.hardware),
         clock_(context.clock),
         probe_(context.probe),
-        issue_time_(clock_.cycles(context.parameters.integer("issue_cycles"))),
-        operator_time_(clock_.cycles(context.parameters.integer("operator_cycles"))),
-        buffer_bytes_(context.parameters.integer("instruction_buffer_kb") * kKiB),
-        queues_(context.parameters.integer("queue_depth"), clock_, probe_),
-        fetched_bytes_(probe_.counter("command_processor.fetched_bytes")) {
-    sc_core::sc_spawn([this] { serve(); }, "sequencer");
+        cores_(static_cast<int>(hardware_.cores())),
+        synchroniser_(cores_),
+        pending_(cores_) {
+    for (int core = 0; core < cores_; ++core) {
+      sequencers_.emplace_back(core, context, synchroniser_);
+      sc_core::sc_spawn([this, core] { core == 0 ? lead() : follow(core); },
+                        fmt::format("core{}_sequencer", core).c_str());
+    }
   }
 
  private:
   void end_of_elaboration() override {
-    for (unsigned queue = 0; queue < engines.size(); ++queue)
-      queues_.add_engine(*engines[static_cast<int>(queue)]);
+    const int queues = static_cast<int>(engines.size()) / cores_;
+    for (int core = 0; core < cores_; ++core) {
+      for (int queue = 0; queue < queues; ++queue)
+        sequencers_[core].queues().add_engine(*engines[core * queues + queue]);
+      sequencers_[core].connect(*control[0], *memory[0]);
+    }
+    control->on_reset([this] { synchroniser_.abort({VP_NPU_FAULT_NONE, 0, "reset"}); });
   }
 
-  void serve() {
+  void lead() {
     for (;;) {
-      const LaunchRequest request = control->await_doorbell();
-      const std::uint64_t first_sequence = sequence_;
-      queues_.reset();
-      offset_ = 0;
-      launched_ = false;
-      std::optional<InstructionBuffer> code;  // queued commands point into it
-      std::optional<FaultReport> refused;
+      request_ = control->await_doorbell();
+      synchroniser_.reset();
+      std::vector<Section> sections;
       try {
-        const Section section = start(request);
-        code.emplace(buffer_bytes_, section,
-                     [&](std::uint32_t offset, std::uint8_t* bytes, std::uint32_t length) {
-                       fetch(request.stream + offset, bytes, length);
-                     });
-        offset_ = section.begin;
-        run(*code, ControlState(request.parameters));
+        sections = find_entry();
       } catch (const DeviceFault& fault) {
-        refused = {fault.code(), static_cast<std::uint32_t>(offset_), fault.what()};
+        synchroniser_.abort({fault.code(), 0, fault.what()});
       }
-      catch_up();  // the engines work on until the sequencer really gets there
-      if (refused) queues_.abort(*refused);
-      queues_.drain();
-      if (launched_) {
-        probe_.emit(&Listener::launch_finished, queues_.fault().has_value(),
-                    static_cast<std::int64_t>(sequence_ - first_sequence), clock_.now_ps());
-      }
-      control->finish(queues_.fault());
+      if (!synchroniser_.fault()) run(sections);
+      control->finish(synchroniser_.fault());
     }
   }
 
-  // Fetches the stream's tables, and finds the entry point.
-  Section start(const LaunchRequest& request) {
+  void follow(int core) {
+    Sequencer& sequencer = sequencers_[core];
+    for (;;) {
+      while (pending_[core] == nullptr) synchroniser_.sleep(sequencer.thread());
+      run_section(core);
+      if (running_ == 0) synchroniser_.wake(sequencers_.front().thread());
+    }
+  }
+
+  void run(const std::vector<Section>& sections) {
+    probe_.emit(&Listener::launch_started, launch_, clock_.now_ps());
+    instructions_ = 0;
+    running_ = sections.size();
+    for (std::size_t core = 0; core < sections.size(); ++core) {
+      pending_[core] = &sections[core];
+      synchroniser_.wake(sequencers_[core].thread());
+    }
+    run_section(0);
+    while (running_ > 0) synchroniser_.sleep(sequencers_.front().thread());
+    probe_.emit(&Listener::launch_finished, synchroniser_.fault().has_value(), instructions_,
+                clock_.now_ps());
+  }
+
+  void run_section(int core) {
+    const std::int64_t executed =
+        sequencers_[core].run(request_, *pending_[core], launch_.operators.size());
+    instructions_ += executed;
+    pending_[core] = nullptr;
+    --running_;
+  }
+
+  Stream fetch_tables() {
+    Sequencer& sequencer = sequencers_.front();
     Bytes tables(VP_NPU_HEADER_BYTES);
-    fetch(request.stream, tables.data(), tables.size());
+    sequencer.fetch_tables(request_.stream, tables.data(), VP_NPU_HEADER_BYTES);
     const std::uint32_t code_offset = vp_npu_read32(&tables[VP_NPU_HEADER_CODE_OFFSET]);
     if (code_offset > tables.size() && code_offset <= VP_NPU_STREAM_MAX_BYTES) {
       tables.resize(code_offset);
-      fetch(request.stream + VP_NPU_HEADER_BYTES, &tables[VP_NPU_HEADER_BYTES],
-            code_offset - VP_NPU_HEADER_BYTES);
+      sequencer.fetch_tables(request_.stream + VP_NPU_HEADER_BYTES, &tables[VP_NPU_HEADER_BYTES],
+                             code_offset - VP_NPU_HEADER_BYTES);
     }
     const vp_npu_stream_problem problem = vp_npu_check_tables(tables.data(), tables.size());
     if (problem != VP_NPU_STREAM_OK)
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM, vp_npu_stream_problem_text(problem));
+    return decode_tables(tables.data());
+  }
 
-    Stream stream = decode_tables(tables.data());
+  // Gives its sections, and describes it in `launch_`.
+  std::vector<Section> find_entry() {
+    Stream stream = fetch_tables();
     if (stream.cores > hardware_.cores() || stream.sram_bytes > hardware_.sram_bytes() ||
-        stream.dma_engines > hardware_.dma_engines()) {
+        stream.dma_engines > hardware_.dma_engines() ||
+        stream.weight_cache_bytes > hardware_.weight_cache_bytes()) {
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM,
-                        "the stream needs more cores, SRAM or DMA engines");
+                        "the stream needs more cores, SRAM, weight cache or DMA engines");
     }
-    if (stream.cores > 1) {
-      throw DeviceFault(VP_NPU_FAULT_BAD_STREAM, "this command processor runs only one core");
-    }
-    if (request.entry >= stream.entries.size()) {
+    if (request_.entry >= stream.entries.size()) {
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM,
-                        fmt::format("there is no entry point {}", request.entry));
+                        fmt::format("there is no entry point {}", request_.entry));
     }
-    const EntryPoint& entry = stream.entries[request.entry];
+    EntryPoint& entry = stream.entries[request_.entry];
     if (stream.operators.empty()) stream.operators.emplace_back();  // 0 is always an operator
-    launch_ = {entry.name, std::move(stream.operators), static_cast<int>(queues_.size())};
-    launched_ = true;
-    probe_.emit(&Listener::launch_started, launch_, clock_.now_ps());
-    return entry.sections.front();
-  }
-
-  void run(InstructionBuffer& code, ControlState state) {
-    Command own;
-    std::uint16_t current_operator = 0;
-    while (!queues_.fault()) {
-      const InstructionBuffer::Decoded& decoded = code.at(offset_);
-      const Instruction& instruction = decoded.instruction;
-      if (instruction.operator_id != current_operator) {
-        check_operator(instruction, launch_.operators.size());
-        current_operator = instruction.operator_id;
-        if (current_operator != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
-      }
-      Command* command = decoded.for_engine ? reserve(instruction.queue) : &own;
-      if (command == nullptr) return;
-      state.issue(instruction, decoded.field_count, static_cast<std::uint32_t>(offset_), *command);
-      command->sequence = ++sequence_;
-      local_time_ = std::max(local_time_, sc_time_stamp()) + issue_time_;
-      if (sequence_ % kMaxRunAhead == 0) catch_up();
-
-      const std::int64_t next = offset_ + decoded.length;
-      if (decoded.for_engine) {
-        queues_.push(instruction.queue, local_time_);
-        offset_ = next;
-      } else {
-        offset_ = execute(own, next, state);
-        if (instruction.opcode == Opcode::kEnd) return;
-      }
-    }
-  }
-
-  Command* reserve(QueueId queue) {
-    if (queue >= queues_.size()) {
-      refuse_command("this NPU has no engine " + queue_name(queue));
-    }
-    return queues_.reserve(queue);
-  }
-
-  // A host-driven NPU starts an operator only when the last one has ended, so nothing prefetches.
-  void launch_operator() {
-    queues_.drain();
-    local_time_ = std::max(local_time_, sc_time_stamp()) + operator_time_;
-  }
-
-  std::int64_t execute(const Command& command, std::int64_t next, ControlState& state) {
-    switch (command.opcode()) {
-      case Opcode::kEnd:
-      case Opcode::kWait:
-        queues_.drain();
-        if (may_act()) probe_.emit(&Listener::core_drained, 0, state.scope(), clock_.now_ps());
-        return next;
-      case Opcode::kWriteToken: {
-        const auto token = static_cast<std::uint32_t>(command.as<Scalar>().a);
-        if (!may_act()) return next;
-        control->write_token(token);
-        probe_.emit(&Listener::token_written, token, clock_.now_ps());
-        return next;
-      }
-      case Opcode::kScalarLoad:
-      case Opcode::kScalarStore:
-        if (may_act()) access_scalar(command, state);
-        return next;
-      default:
-        return state.execute(command, next);
-    }
-  }
-
-  void access_scalar(const Command& command, ControlState& state) {
-    const auto scalar = command.as<Scalar>();
-    if (scalar.bytes != 4 && scalar.bytes != 8) {
-      refuse_command("a scalar has 4 or 8 bytes");
-    }
-    std::array<std::uint8_t, 8> bytes{};
-    if (command.opcode() == Opcode::kScalarStore) {
-      vp_npu_write64(bytes.data(), scalar.b);
-      access(Direction::kWrite, scalar.a, bytes.data(), scalar.bytes);
-    } else {
-      access(Direction::kRead, scalar.a, bytes.data(), scalar.bytes);
-      state.set_register(scalar.result, static_cast<std::int64_t>(vp_npu_read64(bytes.data())));
-    }
-  }
-
-  void fetch(Address address, std::uint8_t* bytes, std::int64_t length) {
-    fetched_bytes_ += length;
-    access(Direction::kRead, address, bytes, length);
-  }
-
-  void access(Direction direction, Address address, std::uint8_t* bytes, std::int64_t length) {
-    catch_up();
-    if (!timed_access(*memory[0], direction, address, bytes, length)) {
-      throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR,
-                        fmt::format("system memory refused {} bytes at {:#x}", length, address));
-    }
-    if (!launched_) return;
-    probe_.emit(&Listener::sequencer_accessed,
-                SequencerAccess{0, sequence_, static_cast<std::uint32_t>(offset_), direction,
-                                address, length});
-  }
-
-  // The sequencer runs ahead of the kernel for as long as it only issues.
-  void catch_up() {
-    if (local_time_ > sc_time_stamp()) wait(local_time_ - sc_time_stamp());
-  }
-
-  // Before an effect that others see: an engine may fault while the kernel catches up.
-  bool may_act() {
-    catch_up();
-    return !queues_.fault();
+    launch_ = {entry.name, std::move(stream.operators),
+               static_cast<int>(sequencers_.front().queues().size()), cores_};
+    return std::move(entry.sections);
   }
 
   const Hardware& hardware_;
   const Clock& clock_;
   Probe& probe_;
-  sc_time issue_time_;
-  sc_time operator_time_;
-  std::int64_t buffer_bytes_;
-  EngineQueues queues_;
-  std::int64_t& fetched_bytes_;
+  int cores_;
+  Synchroniser synchroniser_;
+  std::deque<Sequencer> sequencers_;
 
+  LaunchRequest request_;
   Launch launch_;
-  bool launched_ = false;  // listeners know of this launch
-  std::int64_t offset_ = 0;
-  std::uint64_t sequence_ = 0;
-  sc_time local_time_;
+  std::vector<const Section*> pending_;  // by core, until it has run it
+  std::size_t running_ = 0;
+  std::int64_t instructions_ = 0;
 };
 
 }  // namespace
 
 Implementation in_order_command_processor() {
   return implement<InOrderCommandProcessor>(
-      "in_order", "one sequencer that issues in order into a queue per engine",
+      "in_order", "a sequencer per core that issues in order into a queue per engine",
       {Parameter::integer("issue_cycles", 2, 1, 1e6, "per instruction"),
        Parameter::integer("queue_depth", 32, 1, 1024,
                           "commands per engine, the running one included"),

@@ -30,8 +30,8 @@ class InstructionBuffer {
 
   // The reference lives as long as the buffer. Throws DeviceFault.
   const Decoded& at(std::int64_t offset) {
-    if (offset >= end_ || decoded_index_[offset] == 0) decode(offset);
-    const Decoded& decoded = decoded_[decoded_index_[offset] - 1];
+    if (offset >= end_ || decoded_index_[offset - base_] == 0) decode(offset);
+    const Decoded& decoded = decoded_[decoded_index_[offset - base_] - 1];
     bring_in(offset, decoded.length);
     return decoded;
   }
@@ -46,11 +46,12 @@ class InstructionBuffer {
   }
 
   std::size_t capacity_lines_;
+  std::uint32_t base_;  // the offset of the section's first line
   std::uint32_t end_;
   Fetch fetch_;
-  Bytes code_;                                // by stream offset, as far as fetched
+  Bytes code_;                                // from `base_`, as far as fetched
   std::vector<std::uint8_t> resident_;        // by line
-  std::vector<std::uint32_t> decoded_index_;  // by offset, from 1
+  std::vector<std::uint32_t> decoded_index_;  // like `code_`; counts from 1
   std::deque<Decoded> decoded_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <systemc>
@@ -26,8 +27,13 @@ struct FaultReport {
 class LaunchControl : public virtual sc_core::sc_interface {
  public:
   virtual LaunchRequest await_doorbell() = 0;
-  virtual void write_token(std::uint32_t token) = 0;  // waits while the FIFO is full
+  // Waits while the FIFO is full. False if a reset has cancelled the launch.
+  virtual bool write_token(std::uint32_t token) = 0;
+  // Ends each launch, a cancelled one too.
   virtual void finish(const std::optional<FaultReport>& fault) = 0;
+
+  // `cancel` is called when a reset meets a launch. It must not wait.
+  virtual void on_reset(std::function<void()> cancel) = 0;
 };
 
 }  // namespace vp_npu

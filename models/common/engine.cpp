@@ -33,14 +33,15 @@ sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
   return clock_.cycles(claim_->timing.cycles);
 }
 
-std::uint8_t* Engine::sram_data() {
+std::uint8_t* Engine::sram_data(Address address) {
   tlm::tlm_generic_payload request;
   request.set_write();
+  request.set_address(address);
   tlm::tlm_dmi grant;
   if (!sram->get_direct_mem_ptr(request, grant)) {
     throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM gives no access to its bytes");
   }
-  return grant.get_dmi_ptr();
+  return grant.get_dmi_ptr() + (address - grant.get_start_address());
 }
 
 void Engine::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {

@@ -32,8 +32,8 @@ class Engine : public sc_core::sc_module {
   // access out of range.
   sc_core::sc_time claim_sram(const Footprint& footprint, Work& work);
 
-  // Local address 0. Only for runs that move data.
-  std::uint8_t* sram_data();
+  // The byte at an address that a claim has accepted. Only for runs that move data.
+  std::uint8_t* sram_data(Address address = 0);
 
  private:
   // Gives the time that the command still needs on return. May wait, and may throw DeviceFault.

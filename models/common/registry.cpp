@@ -19,6 +19,8 @@ Catalogue Registry::catalogue() const {
 CostModel Registry::cost_model(const Hardware& hardware) const {
   CostModel costs;
   costs.cycle_ns = 1e3 / hardware.clock_mhz();
+  costs.link_latency_cycles = hardware.link_latency_cycles();
+  costs.weight_cache_bytes_per_cycle = static_cast<double>(hardware.weight_cache_bytes_per_cycle());
   for (const Role role : kRoles)
     chosen(role, hardware).describe_costs(hardware[role].parameters, costs);
   return costs;

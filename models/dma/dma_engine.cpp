@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <fmt/core.h>
+#include <functional>
 
 #include "models/arch/fault.hpp"
 #include "models/common/clock.hpp"
@@ -26,9 +27,10 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
   find_footprint(opcode, transfer, footprint_);
   if (footprint_.empty()) return sc_core::SC_ZERO_TIME;
 
-  // The footprint ends with the source and the destination. A GATHER's source is a single plane.
-  const Region& from = footprint_.end()[-2].region;
+  // The footprint ends with the source and the destination. A GATHER's source is a single plane,
+  // and a FILL has none.
   const Region& to = footprint_.end()[-1].region;
+  const Region& from = opcode == Opcode::kFill ? to : footprint_.end()[-2].region;
   const std::int64_t sources = opcode == Opcode::kGather ? transfer.planes : 1;
   const Cycles setup = setup_cycles();
   work.compute_cycles =
@@ -36,9 +38,12 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
   const sc_time on_chip = claim_sram(footprint_, work);
 
   if (opcode == Opcode::kCopy) {
-    if (moves_data()) {
-      copy_within_sram(region_of(transfer, transfer.from), region_of(transfer, transfer.to));
-    }
+    if (moves_data())
+      copy_on_chip(region_of(transfer, transfer.from), region_of(transfer, transfer.to));
+    return on_chip;
+  }
+  if (opcode == Opcode::kFill) {
+    if (moves_data()) fill(region_of(transfer, transfer.to), transfer.pattern);
     return on_chip;
   }
   (opcode == Opcode::kStore ? work.dram_write_bytes : work.dram_read_bytes) = to.shape.bytes();
@@ -53,19 +58,27 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
   return end - sc_core::sc_time_stamp();
 }
 
-void DmaEngine::copy_within_sram(const Region& from, const Region& to) {
-  std::uint8_t* data = sram_data();
-  const std::uint8_t* source = data + from.address;
+void DmaEngine::copy_on_chip(const Region& from, const Region& to) {
+  std::uint8_t* target = sram_data(to.address);
+  const std::uint8_t* source = sram_data(from.address);
   // Strided sides can overlap so that no order of the runs is safe.
-  if (from.address < to.address + to.shape.extent() &&
-      to.address < from.address + from.shape.extent()) {
+  const std::less<> before;
+  if (before(source, target + to.shape.extent()) && before(target, source + from.shape.extent())) {
     copied_.assign(source, source + from.shape.extent());
     source = copied_.data();
   }
   for_each_run(to, [&](Address address, std::int64_t plane, std::int64_t row) {
-    std::memcpy(data + address,
+    std::memcpy(target + (address - to.address),
                 source + plane * from.shape.plane_pitch + row * from.shape.row_pitch,
                 to.shape.run_bytes);
+  });
+}
+
+void DmaEngine::fill(const Region& to, std::int64_t pattern) {
+  std::uint8_t* data = sram_data();
+  for_each_run(to, [&](Address address, std::int64_t /*plane*/, std::int64_t /*row*/) {
+    for (std::int64_t byte = 0; byte < to.shape.run_bytes; ++byte)
+      data[address + byte] = static_cast<std::uint8_t>(pattern >> byte % 2 * 8);
   });
 }
 
@@ -98,7 +111,7 @@ sc_time DmaEngine::access_memory(Opcode opcode, const Transfer& transfer, Cycles
   tile_->shape = system.shape;
   if (moves_data()) {
     const Endpoint& local = stores ? transfer.from : transfer.to;
-    tile_->data = sram_data() + local.address;
+    tile_->data = sram_data(local.address);
     tile_->data_row_pitch = local.row_pitch;
     tile_->data_plane_pitch = local.plane_pitch;
     tile_->plane_indices = opcode == Opcode::kGather ? read_indices(transfer) : nullptr;

@@ -9,7 +9,7 @@ namespace vp_npu {
 
 struct TileExtension;
 
-// The role that runs LOAD, STORE, COPY and GATHER. A model states its timing.
+// The role that runs LOAD, STORE, COPY, GATHER and FILL. A model states its timing.
 class DmaEngine : public Engine {
  public:
   static constexpr Role kRole = Role::kDma;
@@ -27,7 +27,8 @@ class DmaEngine : public Engine {
 
   sc_core::sc_time execute(const Command& command, Work& work) final;
 
-  void copy_within_sram(const Region& from, const Region& to);
+  void copy_on_chip(const Region& from, const Region& to);
+  void fill(const Region& to, std::int64_t pattern);
   const std::uint32_t* read_indices(const Transfer& transfer);
   // Gives the time at which the memory has finished.
   sc_core::sc_time access_memory(Opcode opcode, const Transfer& transfer, Cycles setup);

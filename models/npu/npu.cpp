@@ -4,6 +4,7 @@
 #include "models/common/registry.hpp"
 #include "models/dma/dma_engine.hpp"
 #include "models/interconnect/interconnect.hpp"
+#include "models/link/link.hpp"
 #include "models/mac/mac_array.hpp"
 #include "models/npu/register_file.hpp"
 #include "models/sram/sram.hpp"
@@ -24,29 +25,40 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
     : sc_module(name),
       hardware_(std::move(hardware)),
       clock_(hardware_.clock_mhz()),
-      registers_(std::make_unique<RegisterFile>("registers", hardware_, clock_, probe_)) {
+      registers_(std::make_unique<RegisterFile>("registers", hardware_, clock_, probe_)),
+      link_(std::make_unique<Link>("link", hardware_, clock_, probe_)) {
   regs.bind(registers_->port);
   registers_->irq.bind(irq);
+  registers_->reset.bind(reset);
 
   auto& interconnect = add<Interconnect>(registry, "interconnect");
   memory_port_ = std::make_unique<MemoryPort>("memory_port", hardware_, clock_, probe_,
                                               interconnect.memory, mem);
+  registers_->on_reset([this] { memory_port_->cancel(); });
 
   auto& processor = add<CommandProcessor>(registry, "command_processor");
   processor.control.bind(*registers_);
   processor.memory.bind(interconnect.initiators);
 
-  auto& sram = add<Sram>(registry, "sram");
-  sram_ = &sram;
-  const auto connect = [&](Engine& engine) {
+  for (int core = 0; core < hardware_.cores(); ++core)
+    add_core(core, registry, processor, interconnect);
+}
+
+void Npu::add_core(int core, const Registry& registry, CommandProcessor& processor,
+                   Interconnect& interconnect) {
+  const std::string prefix = hardware_.cores() == 1 ? "" : "core" + std::to_string(core) + "_";
+  auto& sram = add<Sram>(registry, prefix + "sram");
+  if (core == 0) sram_ = &sram;
+  link_->srams.bind(sram.port);
+  const auto connect = [&](Engine& engine, auto& memory) {
     processor.engines.bind(engine.commands);
-    engine.sram.bind(sram.port);
+    engine.sram.bind(memory);
   };
-  connect(add<MacArray>(registry, queue_name(kMacQueue)));
-  connect(add<VectorUnit>(registry, queue_name(kVectorQueue)));
+  connect(add<MacArray>(registry, prefix + queue_name(kMacQueue)), sram.port);
+  connect(add<VectorUnit>(registry, prefix + queue_name(kVectorQueue)), sram.port);
   for (int engine = 0; engine < hardware_.dma_engines(); ++engine) {
-    auto& dma = add<DmaEngine>(registry, queue_name(kFirstDmaQueue + engine));
-    connect(dma);
+    auto& dma = add<DmaEngine>(registry, prefix + queue_name(kFirstDmaQueue + engine));
+    connect(dma, link_->engines);
     dma.memory.bind(interconnect.initiators);
   }
 }

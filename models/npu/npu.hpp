@@ -13,6 +13,9 @@
 
 namespace vp_npu {
 
+class CommandProcessor;
+class Interconnect;
+class Link;
 class MemoryPort;
 class RegisterFile;
 class Registry;
@@ -24,6 +27,9 @@ class Npu : public sc_core::sc_module {
   tlm::tlm_target_socket<> regs{"regs"};
   tlm::tlm_initiator_socket<> mem{"mem"};
   sc_core::sc_out<bool> irq{"irq"};
+  // Active high. It may stay unbound.
+  sc_core::sc_port<sc_core::sc_signal_in_if<bool>, 1, sc_core::SC_ZERO_OR_MORE_BOUND> reset{
+      "reset"};
 
   Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry);
   ~Npu() override;
@@ -33,18 +39,21 @@ class Npu : public sc_core::sc_module {
   // What ended the last launch, if it was a fault.
   const std::optional<FaultReport>& last_fault() const;
 
-  // For debugging: takes no time. False beyond the SRAM, and if no data moves.
+  // For debugging: reads core 0's SRAM in no time. False beyond it, and if no data moves.
   bool peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const;
 
  private:
   template <class Module>
   Module& add(const Registry& registry, const std::string& name);
+  void add_core(int core, const Registry& registry, CommandProcessor& processor,
+                Interconnect& interconnect);
 
   Hardware hardware_;
   Clock clock_;
   Probe probe_;
   std::unique_ptr<RegisterFile> registers_;
   std::unique_ptr<MemoryPort> memory_port_;
+  std::unique_ptr<Link> link_;
   std::vector<std::unique_ptr<sc_core::sc_module>> components_;
   const Sram* sram_ = nullptr;
 };

@@ -85,10 +85,12 @@ struct Bf16 {
 template <class Word, int kBits = 8 * sizeof(Word)>
 struct Integer {
   using Stored = Word;
+  static constexpr std::int64_t kLowest =
+      std::is_signed_v<Word> ? -(std::int64_t{1} << (kBits - 1)) : 0;
+  static constexpr std::int64_t kHighest = kLowest + (std::int64_t{1} << kBits) - 1;
 
   static Stored encode(float value) {
-    constexpr auto kLimit = static_cast<double>(std::int64_t{1} << (kBits - 1));
-    const double in_range = std::isnan(value) ? 0 : std::clamp<double>(value, -kLimit, kLimit - 1);
+    const double in_range = std::isnan(value) ? 0 : std::clamp<double>(value, kLowest, kHighest);
     return static_cast<Stored>(std::rint(in_range));
   }
 
@@ -98,6 +100,7 @@ struct Integer {
 using Int4 = Integer<std::int8_t, 4>;
 using Int8 = Integer<std::int8_t>;
 using Int16 = Integer<std::int16_t>;
+using Uint16 = Integer<std::uint16_t>;
 using Int32 = Integer<std::int32_t>;
 
 // Calls `visit` with the format of `type`.
@@ -118,6 +121,8 @@ void with_format(DataType type, Visit&& visit) {
       return visit(Bf16{});
     case DataType::kFp32:
       return visit(Fp32{});
+    case DataType::kUint16:
+      return visit(Uint16{});
     case DataType::kNone:
       return;
   }

@@ -22,6 +22,10 @@ namespace {
 
 constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
 
+HWY_INLINE Floats capped(Floats x, float cap) {
+  return splat(cap) * tanh_of(x / splat(cap));
+}
+
 // Each of these leaves its result in `a`.
 
 template <class Function>
@@ -31,8 +35,22 @@ void activate(Row a, Row gate, Function function) {
 }
 
 void soft_cap(Row a, float cap) {
-  if (cap != 0)
-    transform(a, [cap](Floats x) HWY_ATTR { return splat(cap) * tanh_of(x / splat(cap)); });
+  if (cap != 0) transform(a, [cap](Floats x) HWY_ATTR { return capped(x, cap); });
+}
+
+void mask(Row a, Row attended) {
+  const auto select = [](Floats x, Floats keep) HWY_ATTR {
+    return hn::IfThenElse(keep == splat(0), splat(kMinusInfinity), x);
+  };
+  map_lanes(a.size, a.values, select, a.values, attended.values);
+}
+
+// A masked score stays -inf, whatever the factor and the cap.
+void scale_scores(Row a, float alpha, float cap) {
+  transform(a, [alpha, cap](Floats x) HWY_ATTR {
+    const Floats scaled = x * splat(alpha);
+    return hn::IfThenElse(x == splat(kMinusInfinity), x, cap == 0 ? scaled : capped(scaled, cap));
+  });
 }
 
 // Each part of `a` that is as wide as the weights has its own norm.
@@ -75,8 +93,7 @@ void softmax_step(const Vector& vector, std::int64_t row, Row a, Row state, Row 
   }
   const auto [first, end] = visible_columns(vector.band, row, a.size);
   const Row seen = a.part(first, end);
-  scale(seen, float_of_field(vector.alpha));
-  soft_cap(seen, float_of_field(vector.beta));
+  scale_scores(seen, float_of_field(vector.alpha), float_of_field(vector.beta));
   const float earlier = std::exchange(maximum, largest_of(seen.values, seen.size, maximum));
   if (maximum == kMinusInfinity) return fill(a, 0);  // nothing seen so far
 
@@ -130,7 +147,10 @@ void compute_row(Opcode opcode, const Vector& vector, std::int64_t row,
   switch (opcode) {
     case Opcode::kConvert:
       if (alpha != 0) scale(a, alpha);
+      if (beta != 0) transform(a, [beta](Floats x) HWY_ATTR { return x + splat(beta); });
       return;
+    case Opcode::kMask:
+      return mask(a, b);
     case Opcode::kAdd:
       return add(a, b);
     case Opcode::kMul:

@@ -66,13 +66,17 @@ ScaleAndZero choose_scale(const Operand& operand, const float* values, std::int6
   const float lowest = smallest_of(values, count, 0);
   const float highest = largest_of(values, count, 0);
   const auto half_range = static_cast<float>(std::int64_t{1} << (bits_of(type) - 1));
+  const bool is_unsigned = type == DataType::kUint16;
+  if (is_unsigned && operand.zero_points == 0)
+    return {storable_scale(scale_type, highest, 2 * half_range - 1), 0};
+  const float middle = is_unsigned ? half_range : 0;
   if (operand.zero_points != 0 && lowest < highest) {
     const float scale = storable_scale(scale_type, highest - lowest, 2 * half_range - 1);
-    const float zero = std::rint(-half_range - lowest / scale);
-    // A 16-bit float cannot hold every zero point of a wide integer, but it can hold 0.
+    const float zero = std::rint(middle - half_range - lowest / scale);
+    // A 16-bit float cannot hold every zero point of a wide integer, but it can hold the middle.
     if (round_to(scale_type, zero) == zero) return {scale, zero};
   }
-  return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), 0};
+  return {storable_scale(scale_type, std::max(highest, -lowest), half_range - 1), middle};
 }
 
 void encode_row(std::uint8_t* memory, const Operand& operand, std::int64_t row, std::int64_t cols,

@@ -26,6 +26,7 @@ struct Launch {
   std::string entry;                   // the entry point's name, which is the phase's
   std::vector<std::string> operators;  // by operator id
   int queues = 0;                      // per core
+  int cores = 1;                       // the hardware's; the stream may use fewer
 };
 
 // One engine command, from when its waits are met to when it signals.
@@ -36,7 +37,8 @@ struct Execution {
   Picoseconds end = 0;  // valid once finished, like `work`
   Work work;
   Picoseconds blocked = 0;  // at the head of its queue before `start`, waiting for a semaphore
-  QueueId blocked_by = 0;   // the engine whose signal ended that wait
+  QueueId blocked_by = 0;   // the engine whose signal ended that wait, or kSequencerQueue
+  int blocked_by_core = 0;
 };
 
 // A core's sequencer at the moment of an event.
@@ -59,7 +61,8 @@ class Listener {
  public:
   virtual ~Listener() = default;
 
-  // From the doorbell to END or a fault. `launch` lives until the next one starts.
+  // From the doorbell to the last END, a fault or a reset. `launch` lives until the next one
+  // starts.
   virtual void launch_started(const Launch& /*launch*/, Picoseconds /*time*/) {}
   virtual void launch_finished(bool /*faulted*/, std::int64_t /*instructions*/,
                                Picoseconds /*time*/) {}
@@ -69,6 +72,9 @@ class Listener {
 
   // WAIT or END: everything that the core issued has finished. `scope` is the sequencer's.
   virtual void core_drained(int /*core*/, const Scope& /*scope*/, Picoseconds /*time*/) {}
+  // A WAIT has given its signals, or has taken its waits. Both precede its `core_drained`.
+  virtual void sequencer_signalled(int /*core*/, const Command& /*command*/) {}
+  virtual void sequencer_waited(int /*core*/, const Command& /*command*/) {}
   virtual void sequencer_accessed(const SequencerAccess& /*access*/) {}
 
   virtual void token_written(std::uint32_t /*token*/, Picoseconds /*time*/) {}

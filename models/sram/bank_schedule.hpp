@@ -5,7 +5,15 @@
 #include <list>
 #include <vector>
 
+#include "models/arch/units.hpp"
+
 namespace vp_npu {
+
+// Rounds a booked time up to a whole cycle, but not for the rounding of simulated time.
+inline Cycles whole_cycles(double booked) {
+  constexpr double kAlmostOne = 0.95;
+  return static_cast<Cycles>(booked + kAlmostOne);
+}
 
 // The oldest command goes first, so a later one never moves an end that has been promised. A
 // command advances through all its banks in step, as fast as its engine and its fullest bank allow.

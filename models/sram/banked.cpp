@@ -44,9 +44,7 @@ class BankedSram : public Sram {
     }
     const double booked =
         schedule_.book(clock_.to_cycles(sc_core::sc_time_stamp()), shortest, words_);
-    // Up to a whole cycle, but not for the rounding of simulated time.
-    constexpr double kAlmostOne = 0.95;
-    const Cycles cycles = std::max(conflict_free, static_cast<Cycles>(booked + kAlmostOne));
+    const Cycles cycles = std::max(conflict_free, whole_cycles(booked));
     return {cycles, cycles - conflict_free};
   }
 

@@ -74,7 +74,8 @@ class Firmware {
                     kDramBase + phase.stream_offset, phase.name.c_str(), &program);
     if (status == VP_NPU_WRONG_HARDWARE) {
       throw InputError({phase.file_name()},
-                       "the stream needs more cores, SRAM or DMA engines than this hardware has",
+                       "the stream needs more cores, SRAM, weight cache or DMA engines than "
+                       "this hardware has",
                        "compile it for this hardware");
     }
     if (status == VP_NPU_NO_SUCH_ENTRY) {

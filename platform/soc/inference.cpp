@@ -22,8 +22,8 @@ class TokenForcer : public Listener {
     if (decodes_) force(0);
   }
 
-  void core_drained(int /*core*/, const Scope& scope, Picoseconds /*time*/) override {
-    if (decodes_ && scope.step >= 0) force(scope.step + 1);
+  void core_drained(int core, const Scope& scope, Picoseconds /*time*/) override {
+    if (core == 0 && decodes_ && scope.step >= 0) force(scope.step + 1);
   }
 
  private:

@@ -40,15 +40,6 @@ bool is_file_key(const std::string& key) {
   return key == "name" || key == "description" || key == "extends";
 }
 
-void refuse_planned_features(const Hardware& hardware) {
-  const auto only = [&](const std::string& key, const ParameterValue& supported) {
-    if (hardware.platform.values.at(key) == supported) return;
-    refuse_unsupported(hardware.origins.at(key), {json_text(supported)});
-  };
-  only("cores", std::int64_t{1});
-  only("weight_cache.size_kb", std::int64_t{0});
-}
-
 void check_burst_length(const Hardware& hardware) {
   const std::int64_t bytes = hardware.platform.integer("at.burst_bytes");
   if ((bytes & (bytes - 1)) == 0) return;
@@ -207,7 +198,6 @@ Hardware HardwareBuilder::build() const {
   }
   Parameters& dram = hardware[Role::kDram].parameters;
   dram.values["data_rate_mtps"] = data_rate_mtps(dram);
-  refuse_planned_features(hardware);
   check_burst_length(hardware);
   return hardware;
 }

@@ -78,8 +78,11 @@ class Assembler {
       stream_.sram_bytes = parse_integer(value, 0, UINT32_MAX);
     } else if (key == "dma_engines=") {
       stream_.dma_engines = parse_integer(value, 0, kMaxQueues - kFirstDmaQueue);
+    } else if (key == "weight_cache_bytes=") {
+      stream_.weight_cache_bytes = parse_integer(value, 0, UINT32_MAX);
     } else {
-      refuse_command(quoted_word(word) + " is none of cores=, sram_bytes= and dma_engines=");
+      refuse_command(quoted_word(word) +
+                     " is none of cores=, sram_bytes=, dma_engines= and weight_cache_bytes=");
     }
   }
 

@@ -85,8 +85,9 @@ std::string disassemble_field(const Instruction& instruction, std::size_t field)
 }
 
 std::string disassemble(const Stream& stream) {
-  std::string text = fmt::format(".needs cores={} sram_bytes={} dma_engines={}\n", stream.cores,
-                                 stream.sram_bytes, stream.dma_engines);
+  std::string text =
+      fmt::format(".needs cores={} sram_bytes={} dma_engines={} weight_cache_bytes={}\n",
+                  stream.cores, stream.sram_bytes, stream.dma_engines, stream.weight_cache_bytes);
   for (const std::string& name : stream.operators) text += ".operator " + quoted_word(name) + '\n';
   for (const EntryPoint& entry : stream.entries) {
     text += "\n.entry " + quoted_word(entry.name) + '\n';

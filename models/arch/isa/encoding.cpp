@@ -65,11 +65,15 @@ class Reader {
 
 void check_destination(const Instruction& instruction, const OpcodeInfo& info) {
   if (info.unit == Unit::kSequencer) {
-    if (instruction.queue != 0 || !instruction.waits.empty() || !instruction.signals.empty()) {
+    if (instruction.opcode == Opcode::kWait) {
+      if (instruction.queue != 0) refuse_command("WAIT takes no queue");
+    } else if (instruction.queue != 0 || !instruction.waits.empty() ||
+               !instruction.signals.empty()) {
       refuse_command(fmt::format("{} takes no queue and no semaphores", info.name));
     }
-  } else if (instruction.queue >= kMaxQueues ||
-             (info.unit != Unit::kAnyEngine && info.unit != unit_of_queue(instruction.queue))) {
+  } else if (instruction.queue >= kMaxQueues) {
+    refuse_command(fmt::format("{} cannot run on queue {}", info.name, instruction.queue));
+  } else if (info.unit != Unit::kAnyEngine && info.unit != unit_of_queue(instruction.queue)) {
     refuse_command(fmt::format("{} cannot run on {}", info.name, queue_name(instruction.queue)));
   }
 }

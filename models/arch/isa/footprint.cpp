@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/arch/isa/address_map.hpp"
 #include "models/arch/isa/bad_command.hpp"
 #include "models/arch/isa/vector_operands.hpp"
 
@@ -13,6 +14,7 @@ constexpr int kDimensionBits = 21;
 constexpr int kOffsetBits = 40;
 constexpr int kTransferBits = 32;
 constexpr int kIndexBits = 31;
+constexpr int kPatternBits = 16;
 
 template <class... Values>
 bool fit(int bits, Values... values) {
@@ -21,6 +23,12 @@ bool fit(int bits, Values... values) {
 
 void require(bool holds, const char* problem) {
   if (!holds) refuse_command(problem);
+}
+
+void require_own_sram(std::int64_t address) {
+  if (!is_far(address)) return;
+  throw DeviceFault(VP_NPU_FAULT_OUT_OF_RANGE,
+                    "only LOAD, STORE and COPY reach beyond the core's own SRAM");
 }
 
 bool is_type(std::int64_t code) {
@@ -126,7 +134,13 @@ void find_footprint(Opcode opcode, const Transfer& transfer, Footprint& footprin
           "the transfer has a negative or huge pitch");
   Region from = region_of(transfer, transfer.from);
   if (from.shape.empty()) return;
+  if (opcode == Opcode::kFill) {
+    require(fit(kPatternBits, transfer.pattern), "the pattern does not fit 16 bits");
+    require_own_sram(transfer.to.address);
+    return footprint.add(Space::kLocal, Direction::kWrite, region_of(transfer, transfer.to));
+  }
   if (opcode == Opcode::kGather) {
+    require_own_sram(transfer.to.address | transfer.indices);
     require(fit(kDimensionBits + 1, transfer.index_limit), "the index limit is negative or huge");
     footprint.add(
         Space::kLocal, Direction::kRead,

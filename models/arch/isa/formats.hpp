@@ -71,6 +71,7 @@ struct TransferOf {
   V run_bytes{}, rows{}, planes{};
   EndpointOf<V> from, to;
   V indices{}, index_limit{};  // GATHER: one int32 per plane in SRAM, each below the limit
+  V pattern{};                 // FILL: 16 bits
 
   template <class Visit>
   void fields(Visit& visit) {
@@ -81,6 +82,7 @@ struct TransferOf {
     visit.group("to", to);
     visit("indices", indices, FieldKind::kAddress);
     visit("index_limit", index_limit);
+    visit("pattern", pattern);
   }
 };
 

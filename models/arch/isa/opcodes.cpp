@@ -35,7 +35,7 @@ const std::vector<OpcodeInfo>& opcode_table() {
   // clang-format off
   static const std::vector<OpcodeInfo> table{
     {O::kEnd, "END", kSeq, Format::kNone, "waits for the core's queues to empty, then ends its section"},
-    {O::kWait, "WAIT", kSeq, Format::kNone, "waits for the core's queues to empty"},
+    {O::kWait, "WAIT", kSeq, Format::kNone, "waits for the core's queues to empty; then gives its signals, and then takes its waits"},
     {O::kWriteToken, "WRITE_TOKEN", kSeq, Format::kScalar, "puts `a` into the token FIFO and raises TOKEN_READY; waits while the FIFO is full"},
     {O::kLoopBegin, "LOOP_BEGIN", kSeq, Format::kLoop, "runs its body `count` times (0 or less skips it), with `index` going from `first` by `step`"},
     {O::kLoopEnd, "LOOP_END", kSeq, Format::kNone, "ends the innermost loop's body"},
@@ -54,8 +54,9 @@ const std::vector<OpcodeInfo>& opcode_table() {
     {O::kStore, "STORE", Unit::kDma, Format::kTransfer, "SRAM to system memory"},
     {O::kCopy, "COPY", Unit::kDma, Format::kTransfer, "SRAM to SRAM; the two sides may overlap"},
     {O::kGather, "GATHER", Unit::kDma, Format::kTransfer, "a LOAD whose plane `p` is the source's plane `indices[p]`"},
+    {O::kFill, "FILL", Unit::kDma, Format::kTransfer, "repeats the 16 bits of `pattern` along each run of `to`, in SRAM"},
     {O::kMatmul, "MATMUL", Unit::kMac, Format::kMatmul, "`out = a * b`, or `out += a * b` with `accumulate`; sums are fp32"},
-    {O::kConvert, "CONVERT", Unit::kVector, Format::kVector, "`out = a`, times `alpha` if that is not 0"},
+    {O::kConvert, "CONVERT", Unit::kVector, Format::kVector, "`out = a`, times `alpha` if that is not 0, plus `beta`"},
     {O::kAdd, "ADD", Unit::kVector, Format::kVector, "`out = a + b`; a pitch of 0 broadcasts a row"},
     {O::kMul, "MUL", Unit::kVector, Format::kVector, "`out = a * b`"},
     {O::kSilu, "SILU", Unit::kVector, Format::kVector, "`out = a / (1 + exp(-a))`, times `b` if there is one"},
@@ -72,6 +73,7 @@ const std::vector<OpcodeInfo>& opcode_table() {
     {O::kLogSumExp, "LOG_SUM_EXP", Unit::kVector, Format::kVector, "`out` (one column) = `log(sum(exp(alpha * a)))`; with `accumulate`, the sum starts at `exp(out)`"},
     {O::kNucleus, "NUCLEUS", Unit::kVector, Format::kVector, "`out = a` in the first column and while the sum of `exp(alpha * a - L)` over earlier columns is below `beta`, else -inf; L is `b` (one column) if there is one, else the row's LOG_SUM_EXP"},
     {O::kSample, "SAMPLE", Unit::kVector, Format::kVector, "ARGMAX of `alpha * a` plus Gumbel noise from `seed`; if there is a `c` (int32), it gives each column's index"},
+    {O::kMask, "MASK", Unit::kVector, Format::kVector, "`out = a` where `b` is not 0, else -inf"},
   };
   // clang-format on
   return table;
@@ -101,7 +103,12 @@ const std::vector<FieldInfo>& fields_of(Format format) {
 std::string queue_name(QueueId queue) {
   if (queue == kMacQueue) return "mac";
   if (queue == kVectorQueue) return "vector";
+  if (queue == kSequencerQueue) return "sequencer";
   return "dma" + std::to_string(queue - kFirstDmaQueue);
+}
+
+std::string engine_name(int core, QueueId queue, int cores) {
+  return (cores == 1 ? "" : "core" + std::to_string(core) + ".") + queue_name(queue);
 }
 
 }  // namespace vp_npu

@@ -32,6 +32,7 @@ enum class Opcode : std::uint8_t {
   kStore,
   kCopy,
   kGather,
+  kFill,
   kMatmul = 0x40,
   kConvert = 0x50,
   kAdd,
@@ -50,6 +51,7 @@ enum class Opcode : std::uint8_t {
   kLogSumExp,
   kNucleus,
   kSample,
+  kMask,
 };
 
 // Who executes a command. SYNC may go to any engine.
@@ -81,11 +83,15 @@ constexpr QueueId kMacQueue = 0;
 constexpr QueueId kVectorQueue = 1;
 constexpr QueueId kFirstDmaQueue = 2;
 constexpr QueueId kMaxQueues = kFirstDmaQueue + 8;
+constexpr QueueId kSequencerQueue = kMaxQueues;  // stands for the sequencer among the engines
 
 constexpr Unit unit_of_queue(QueueId queue) {
   return queue == kMacQueue ? Unit::kMac : queue == kVectorQueue ? Unit::kVector : Unit::kDma;
 }
 
 std::string queue_name(QueueId queue);  // "mac", "vector", "dma0", ...
+
+// The queue's name on hardware with one core, and such as "core1.mac" with several.
+std::string engine_name(int core, QueueId queue, int cores);
 
 }  // namespace vp_npu

@@ -82,6 +82,7 @@ Bytes encode(const Stream& stream) {
   set(VP_NPU_HEADER_CORES, stream.cores);
   set(VP_NPU_HEADER_SRAM_BYTES, stream.sram_bytes);
   set(VP_NPU_HEADER_DMA_ENGINES, stream.dma_engines);
+  set(VP_NPU_HEADER_WEIGHT_CACHE_BYTES, stream.weight_cache_bytes);
   set(VP_NPU_HEADER_ENTRIES, stream.entries.size());
   bytes.resize(vp_npu_entry_offset(bytes.data(), stream.entries.size()));
 
@@ -123,6 +124,7 @@ Stream decode_tables(const std::uint8_t* bytes) {
   };
   Stream stream{word(VP_NPU_HEADER_CORES), word(VP_NPU_HEADER_SRAM_BYTES),
                 word(VP_NPU_HEADER_DMA_ENGINES)};
+  stream.weight_cache_bytes = word(VP_NPU_HEADER_WEIGHT_CACHE_BYTES);
   for (std::size_t name = word(VP_NPU_HEADER_NAMES_OFFSET);
        name < word(VP_NPU_HEADER_CODE_OFFSET);) {
     name += stream.operators.emplace_back(text(name)).size() + 1;

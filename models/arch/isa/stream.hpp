@@ -30,6 +30,7 @@ struct Stream {
   std::uint32_t dma_engines = 0;
   std::vector<std::string> operators;  // by operator id
   std::vector<EntryPoint> entries;
+  std::uint32_t weight_cache_bytes = 0;
 };
 
 // Sets each loop's `body_bytes`. Throws DeviceFault if loops are not nested properly, or if the

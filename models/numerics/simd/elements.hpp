@@ -103,10 +103,10 @@ HWY_INLINE auto round_to_bf16(Floats lanes) {
 }
 
 // NearestInt saturates at the ends of an int32.
-HWY_INLINE auto round_to_integer(Floats lanes, int bits) {
-  const std::int64_t limit = std::int64_t{1} << (bits - 1);
+template <class Format>
+HWY_INLINE auto round_to_integer(Floats lanes) {
   const auto nearest = hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(lanes), lanes));
-  return hn::Clamp(nearest, hn::Set(kInts, -limit), hn::Set(kInts, limit - 1));
+  return hn::Clamp(nearest, hn::Set(kInts, Format::kLowest), hn::Set(kInts, Format::kHighest));
 }
 
 template <class Format>
@@ -120,13 +120,14 @@ HWY_INLINE void store_lanes(Floats lanes, std::uint8_t* bytes, std::size_t index
     store_words(round_to_bf16(lanes), bytes, index);
   } else if constexpr (std::is_same_v<Format, Int4>) {
     using PairTag = hn::Repartition<std::uint64_t, FloatTag>;
-    const auto pairs = hn::BitCast(PairTag(), round_to_integer(lanes, 4) & hn::Set(kInts, 0xF));
+    const auto pairs =
+        hn::BitCast(PairTag(), round_to_integer<Format>(lanes) & hn::Set(kInts, 0xF));
     const hn::Rebind<std::uint8_t, PairTag> packed;
     store_words(hn::TruncateTo(packed, pairs | hn::ShiftRight<28>(pairs)), bytes, index / 2);
   } else if constexpr (std::is_same_v<Format, Int32>) {
-    store_words(round_to_integer(lanes, 32), bytes, index);
+    store_words(round_to_integer<Format>(lanes), bytes, index);
   } else {
-    const auto integers = round_to_integer(lanes, 8 * sizeof(Stored));
+    const auto integers = round_to_integer<Format>(lanes);
     store_words(hn::DemoteTo(TagOf<Stored>(), integers), bytes, index);
   }
 }

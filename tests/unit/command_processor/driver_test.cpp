@@ -68,13 +68,12 @@ TEST_CASE("registers: the interrupt line is high while an enabled cause is pendi
   });
 }
 
-TEST_CASE("registers: a busy device ignores the doorbell and the reset") {
+TEST_CASE("registers: a busy device ignores the doorbell") {
   ControlRig rig;
   rig.simulate([&] {
     const std::string code = "WRITE_TOKEN a=7\nMATMUL m=5000\nEND";
     launch_and_sleep(rig, code);
     rig.write(VP_NPU_REG_DOORBELL, 0);
-    rig.write(VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
     CHECK(rig.launch(ControlRig::stream_of(code)) == VP_NPU_BUSY);
     CHECK(rig.finish() == VP_NPU_OK);
     CHECK(rig.tokens == Tokens{7});

@@ -1,0 +1,188 @@
+#include "models/command_processor/sequencer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fmt/core.h>
+
+#include "firmware/little_endian.h"
+#include "models/arch/isa/bad_command.hpp"
+#include "models/arch/isa/control_state.hpp"
+#include "models/command_processor/instruction_buffer.hpp"
+#include "models/common/clock.hpp"
+#include "models/common/plain_access.hpp"
+#include "models/probe/probe.hpp"
+
+namespace vp_npu {
+namespace {
+
+using sc_core::sc_time_stamp;
+
+// Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
+constexpr std::uint64_t kMaxRunAhead = 4096;
+
+}  // namespace
+
+Sequencer::Sequencer(int core, const ComponentContext& context, Synchroniser& synchroniser)
+    : clock_(context.clock),
+      probe_(context.probe),
+      synchroniser_(synchroniser),
+      issue_time_(clock_.cycles(context.parameters.integer("issue_cycles"))),
+      operator_time_(clock_.cycles(context.parameters.integer("operator_cycles"))),
+      buffer_bytes_(context.parameters.integer("instruction_buffer_kb") * kKiB),
+      queues_(synchroniser, thread_, context.parameters.integer("queue_depth"), clock_, probe_),
+      fetched_bytes_(probe_.counter("command_processor.fetched_bytes")) {
+  thread_.core = core;
+}
+
+void Sequencer::connect(LaunchControl& control, Memory& memory) {
+  control_ = &control;
+  memory_ = &memory;
+  synchroniser_.add(thread_);
+}
+
+void Sequencer::fetch_tables(Address address, std::uint8_t* bytes, std::int64_t length) {
+  fetched_bytes_ += length;
+  transfer(Direction::kRead, address, bytes, length);
+}
+
+std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section,
+                            std::size_t operators) {
+  const std::uint64_t first_sequence = sequence_;
+  // Queued commands point into it.
+  InstructionBuffer code(buffer_bytes_, section,
+                         [&](std::uint32_t offset, std::uint8_t* bytes, std::uint32_t length) {
+                           fetched_bytes_ += length;
+                           access(Direction::kRead, request.stream + offset, bytes, length);
+                         });
+  std::optional<FaultReport> refused;
+  offset_ = section.begin;
+  try {
+    ControlState state(request.parameters);
+    issue_all(code, state, operators);
+  } catch (const DeviceFault& fault) {
+    refused = {fault.code(), static_cast<std::uint32_t>(offset_), fault.what()};
+  }
+  catch_up();  // the engines work on until the sequencer really gets there
+  if (refused) synchroniser_.abort(*refused);
+  queues_.drain();
+  return static_cast<std::int64_t>(sequence_ - first_sequence);
+}
+
+void Sequencer::issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators) {
+  Command own;
+  std::uint16_t current_operator = 0;
+  while (!synchroniser_.fault()) {
+    const InstructionBuffer::Decoded& decoded = code.at(offset_);
+    const Instruction& instruction = decoded.instruction;
+    if (instruction.operator_id != current_operator) {
+      check_operator(instruction, operators);
+      current_operator = instruction.operator_id;
+      if (current_operator != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
+    }
+    Command* command = decoded.for_engine ? reserve(instruction.queue) : &own;
+    if (command == nullptr) return;
+    state.issue(instruction, decoded.field_count, static_cast<std::uint32_t>(offset_), *command);
+    command->sequence = ++sequence_;
+    local_time_ = std::max(local_time_, sc_time_stamp()) + issue_time_;
+    if (sequence_ % kMaxRunAhead == 0) catch_up();
+
+    const std::int64_t next = offset_ + decoded.length;
+    if (decoded.for_engine) {
+      queues_.push(instruction.queue, local_time_);
+      offset_ = next;
+    } else {
+      offset_ = execute(own, next, state);
+      if (instruction.opcode == Opcode::kEnd) return;
+    }
+  }
+}
+
+Command* Sequencer::reserve(QueueId queue) {
+  if (queue >= queues_.size()) refuse_command("this NPU has no engine " + queue_name(queue));
+  return queues_.reserve(queue);
+}
+
+// A host-driven NPU starts an operator only when the last one has ended, so nothing prefetches.
+void Sequencer::launch_operator() {
+  queues_.drain();
+  local_time_ = std::max(local_time_, sc_time_stamp()) + operator_time_;
+}
+
+std::int64_t Sequencer::execute(const Command& command, std::int64_t next, ControlState& state) {
+  switch (command.opcode()) {
+    case Opcode::kEnd:
+    case Opcode::kWait:
+      drain_and_meet(command);
+      return next;
+    case Opcode::kWriteToken: {
+      const auto token = static_cast<std::uint32_t>(command.as<Scalar>().a);
+      if (may_act() && control_->write_token(token))
+        probe_.emit(&Listener::token_written, token, clock_.now_ps());
+      return next;
+    }
+    case Opcode::kScalarLoad:
+    case Opcode::kScalarStore:
+      if (may_act()) access_scalar(command, state);
+      return next;
+    default:
+      return state.execute(command, next);
+  }
+}
+
+// Signals come first, so that sequencers can wait for each other.
+void Sequencer::drain_and_meet(const Command& command) {
+  const Instruction& instruction = *command.instruction;
+  queues_.drain();
+  if (!may_act()) return;
+  if (!instruction.signals.empty()) {
+    probe_.emit(&Listener::sequencer_signalled, thread_.core, command);
+    synchroniser_.give(thread_, instruction);
+  }
+  if (!instruction.waits.empty()) {
+    if (!synchroniser_.take(thread_, command, local_time_)) return;
+    probe_.emit(&Listener::sequencer_waited, thread_.core, command);
+  }
+  probe_.emit(&Listener::core_drained, thread_.core, command.scope, clock_.now_ps());
+}
+
+void Sequencer::access_scalar(const Command& command, ControlState& state) {
+  const auto scalar = command.as<Scalar>();
+  if (scalar.bytes != 4 && scalar.bytes != 8) refuse_command("a scalar has 4 or 8 bytes");
+  std::array<std::uint8_t, 8> bytes{};
+  if (command.opcode() == Opcode::kScalarStore) {
+    vp_npu_write64(bytes.data(), scalar.b);
+    access(Direction::kWrite, scalar.a, bytes.data(), scalar.bytes);
+  } else {
+    access(Direction::kRead, scalar.a, bytes.data(), scalar.bytes);
+    state.set_register(scalar.result, static_cast<std::int64_t>(vp_npu_read64(bytes.data())));
+  }
+}
+
+void Sequencer::access(Direction direction, Address address, std::uint8_t* bytes,
+                       std::int64_t length) {
+  transfer(direction, address, bytes, length);
+  probe_.emit(&Listener::sequencer_accessed,
+              SequencerAccess{thread_.core, sequence_, static_cast<std::uint32_t>(offset_),
+                              direction, address, length});
+}
+
+// A stopped device makes no access. The fault thrown for that is not the first, and so is dropped.
+void Sequencer::transfer(Direction direction, Address address, std::uint8_t* bytes,
+                         std::int64_t length) {
+  if (may_act() && timed_access(*memory_, direction, address, bytes, length)) return;
+  throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR,
+                    fmt::format("system memory refused {} bytes at {:#x}", length, address));
+}
+
+// The sequencer runs ahead of the kernel for as long as it only issues.
+void Sequencer::catch_up() {
+  if (local_time_ > sc_time_stamp()) sc_core::wait(local_time_ - sc_time_stamp());
+}
+
+// Before an effect that others see: the device may stop while the kernel catches up.
+bool Sequencer::may_act() {
+  catch_up();
+  return !synchroniser_.fault();
+}
+
+}  // namespace vp_npu
