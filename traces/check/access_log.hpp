@@ -1,4 +1,4 @@
-// The regions that one actor has read, or has written, in one address space.
+// The regions that one actor has read, or has written, in one memory.
 #pragma once
 
 #include <list>

@@ -18,7 +18,7 @@ Action action_of(const Execution& execution) {
 
 std::string describe(const Action& action, const Launch& launch) {
   const int core = core_of(action.actor);
-  const std::string of_core = core == 0 ? "" : fmt::format(" of core {}", core);
+  const std::string of_core = launch.cores == 1 ? "" : fmt::format(" of core {}", core);
   if (action.actor == sequencer_of(core)) {
     return fmt::format("the sequencer{} (offset {:#x})", of_core, action.offset);
   }

@@ -2,7 +2,6 @@
 // guarantee, not by the times that happened to occur. docs/traces.md lists the findings.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -34,17 +33,23 @@ class HazardMonitor : public Listener {
   // Commands are judged as they finish: by then the engine has accepted their fields.
   void command_finished(const Execution& execution, const SequencerState& state) override;
   void core_drained(int core, const Scope& scope, Picoseconds time) override;
+  void sequencer_signalled(int core, const Command& command) override;
+  void sequencer_waited(int core, const Command& command) override;
   void sequencer_accessed(const SequencerAccess& access) override;
   void memory_loaded(Address address, std::int64_t bytes) override;
 
  private:
-  struct ActorState {
-    VectorClock clock;
-    std::array<std::array<AccessLog, 2>, 2> logs;  // by space and direction
+  struct Logs {
+    AccessLog reads, writes;
 
-    AccessLog& log(Space space, Direction direction) {
-      return logs[static_cast<std::size_t>(space)][static_cast<std::size_t>(direction)];
-    }
+    AccessLog& of(Direction direction) { return direction == Direction::kRead ? reads : writes; }
+  };
+
+  // A core's SRAM, the weight cache or system memory.
+  struct Memory {
+    std::string name;
+    ByteSet written;
+    std::map<Actor, Logs> users;  // of this launch
   };
 
   struct Semaphore {
@@ -58,12 +63,16 @@ class HazardMonitor : public Listener {
     Direction direction;
   };
 
-  ActorState& state_of(Actor actor);
-  ByteSet& written(Space space) { return written_[static_cast<std::size_t>(space)]; }
+  VectorClock& clock_of(Actor actor);
+  Memory& on_chip_memory(Address far_address);
+  VectorClock& join_engines(int core);
 
+  void take_semaphores(const Action& action, const Instruction& instruction);
+  void give_semaphores(const Action& action, const Instruction& instruction);
   void check_command(const Action& action, const Command& command);
-  void check_access(const Action& action, const Access& access);
-  void report_race(Party later, Party earlier, Space space, ByteRange bytes);
+  void check_access(const Action& action, Memory& memory, Direction direction,
+                    const Region& region);
+  void report_race(Party later, Party earlier, const Memory& memory, ByteRange bytes);
   void check_sole_user(std::optional<Action>& first, const Action& action, std::uint16_t semaphore,
                        std::string_view kind);
   void check_balance(std::uint16_t id, const Semaphore& semaphore);
@@ -73,9 +82,10 @@ class HazardMonitor : public Listener {
   void report(std::string_view kind, std::uint32_t place, std::uint32_t other, Explain&& explain);
 
   Launch launch_;
-  std::deque<ActorState> actors_;
+  std::deque<VectorClock> clocks_;  // by actor
   std::map<std::uint16_t, Semaphore> semaphores_;
-  std::array<ByteSet, 2> written_;  // by space
+  Memory system_memory_{"system memory"};
+  std::map<std::int64_t, Memory> on_chip_;  // by window
   Footprint footprint_;
 
   std::vector<std::string> findings_;

@@ -21,7 +21,9 @@ class VectorClock {
   }
 
   void join(const VectorClock& other) {
-    for (Actor actor = 0; actor < other.sequences_.size(); ++actor) advance(actor, other[actor]);
+    if (other.sequences_.size() > sequences_.size()) sequences_.resize(other.sequences_.size());
+    for (Actor actor = 0; actor < other.sequences_.size(); ++actor)
+      sequences_[actor] = std::max(sequences_[actor], other.sequences_[actor]);
   }
 
  private:

@@ -17,18 +17,23 @@ Picoseconds time_at_peak(const Work& work, const Hardware& hardware) {
   return std::llround(static_cast<double>(dram_bytes(work)) * 1e3 / hardware.peak_dram_gbps());
 }
 
-// The resource that is in use for longest, or "latency" if none is for half of the time.
-std::string_view bound_of(const OperatorStatistics& op, const Hardware& hardware) {
+// The resource that is in use for longest, on its busiest core, or "latency" if none is for half of
+// the time.
+std::string_view bound_of(const OperatorStatistics& op, int queues, const Hardware& hardware) {
+  Picoseconds mac = 0;
+  Picoseconds vector = 0;
   Picoseconds dma = 0;
   Picoseconds sram = 0;
-  for (QueueId queue = 0; queue < kMaxQueues; ++queue) {
-    const EngineTime& engine = op.engines[queue];
-    if (queue >= kFirstDmaQueue) dma = std::max(dma, engine.busy);
+  for (std::size_t index = 0; index < op.engines.size(); ++index) {
+    const EngineTime& engine = op.engines[index];
+    const std::size_t queue = index % queues;
+    Picoseconds& busiest = queue == kMacQueue ? mac : queue == kVectorQueue ? vector : dma;
+    busiest = std::max(busiest, engine.busy);
     if (engine.on_sram > engine.busy / 4) sram = std::max(sram, engine.busy + engine.on_sram);
   }
   const std::array<std::pair<Picoseconds, std::string_view>, 6> uses{
-      {{op.engines[kMacQueue].busy, "mac"},
-       {op.engines[kVectorQueue].busy, "vector"},
+      {{mac, "mac"},
+       {vector, "vector"},
        {time_at_peak(op.work, hardware), "dram"},
        {dma, "dma"},
        {sram, "sram"},
@@ -36,20 +41,26 @@ std::string_view bound_of(const OperatorStatistics& op, const Hardware& hardware
   return std::max_element(uses.begin(), uses.end())->second;
 }
 
-Json stalls(const OperatorStatistics& total, int queues) {
+Json stalls_of(const EngineTime& engine, int queue, const PhaseStatistics& phase) {
+  Json causes{{"sram", to_ms(engine.on_sram)}, {"dram", to_ms(engine.on_dram)}};
+  Picoseconds stalled = engine.on_sram + engine.on_dram + engine.on_other_cores;
+  for (int cause = 0; cause < phase.queues; ++cause) {
+    if (cause != queue) causes[queue_name(cause)] = to_ms(engine.on_queue[cause]);
+    stalled += engine.on_queue[cause];
+  }
+  if (phase.cores > 1) causes["other_cores"] = to_ms(engine.on_other_cores);
+  return {{"busy_ms", to_ms(engine.busy)},
+          {"stalled_ms", to_ms(stalled)},
+          {"idle_ms", to_ms(phase.time - engine.busy - stalled)},
+          {"stalled_by_ms", causes}};
+}
+
+Json stalls(const OperatorStatistics& total, const PhaseStatistics& phase) {
   Json engines;
-  for (int queue = 0; queue < queues; ++queue) {
-    const EngineTime& engine = total.engines[queue];
-    Json causes{{"sram", to_ms(engine.on_sram)}, {"dram", to_ms(engine.on_dram)}};
-    Picoseconds stalled = engine.on_sram + engine.on_dram;
-    for (int cause = 0; cause < queues; ++cause) {
-      if (cause != queue) causes[queue_name(cause)] = to_ms(engine.on_queue[cause]);
-      stalled += engine.on_queue[cause];
-    }
-    engines[queue_name(queue)] = {{"busy_ms", to_ms(engine.busy)},
-                                  {"stalled_ms", to_ms(stalled)},
-                                  {"idle_ms", to_ms(total.time - engine.busy - stalled)},
-                                  {"stalled_by_ms", causes}};
+  auto engine = total.engines.begin();
+  for (int core = 0; core < phase.cores; ++core) {
+    for (int queue = 0; queue < phase.queues; ++queue)
+      engines[engine_name(core, queue, phase.cores)] = stalls_of(*engine++, queue, phase);
   }
   return engines;
 }
@@ -61,7 +72,7 @@ Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
                     {"time_ms", to_ms(op.time)},
                     {"macs", op.work.macs},
                     {"dram_bytes", dram_bytes(op.work)},
-                    {"bound", bound_of(op, hardware)}});
+                    {"bound", bound_of(op, phase.queues, hardware)}});
   }
   return list;
 }
@@ -71,6 +82,9 @@ Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
 Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const Hardware& hardware) {
   OperatorStatistics total;
   for (const OperatorStatistics& op : phase.operators) total.add(op);
+  Picoseconds mac_busy = 0;
+  for (int core = 0; core < phase.cores; ++core)
+    mac_busy += total.engines[core * phase.queues + kMacQueue].busy;
   const auto to_cycles = [&](Picoseconds time) {
     return std::llround(static_cast<double>(time) * hardware.clock_mhz() / 1e6);
   };
@@ -85,8 +99,8 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
               {"commands", total.commands},
               {"instructions", phase.instructions},
               {"macs", total.work.macs},
-              {"mac_busy_cycles", to_cycles(total.engines[kMacQueue].busy)},
-              {"mac_utilization", total.work.peak_mac_cycles / to_cycles(phase.time)},
+              {"mac_busy_cycles", to_cycles(mac_busy)},
+              {"mac_utilization", total.work.peak_mac_cycles / phase.cores / to_cycles(phase.time)},
               {"dram_read_bytes", total.work.dram_read_bytes},
               {"dram_write_bytes", total.work.dram_write_bytes},
               {"dram_utilization", share(time_at_peak(total.work, hardware))},
@@ -95,8 +109,8 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
               {"energy_mj", nullptr},
               {"avg_power_mw", nullptr},
               {"host_utilization", std::min(1.0, share(facts.host_time))},
-              {"bound", bound_of(total, hardware)},
-              {"stalls", stalls(total, phase.queues)},
+              {"bound", bound_of(total, phase.queues, hardware)},
+              {"stalls", stalls(total, phase)},
               {"operators", operators(phase, hardware)},
               {"counters", phase.counters}};
   for (const Picoseconds time : phase.step_times) report["token_ms"].push_back(to_ms(time));

@@ -23,12 +23,14 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
   time += other.time;
   commands += other.commands;
   add_work(work, other.work);
-  for (QueueId queue = 0; queue < kMaxQueues; ++queue) {
-    EngineTime& sum = engines[queue];
-    const EngineTime& term = other.engines[queue];
+  engines.resize(other.engines.size());
+  for (std::size_t engine = 0; engine < engines.size(); ++engine) {
+    EngineTime& sum = engines[engine];
+    const EngineTime& term = other.engines[engine];
     sum.busy += term.busy;
     sum.on_sram += term.on_sram;
     sum.on_dram += term.on_dram;
+    sum.on_other_cores += term.on_other_cores;
     for (QueueId cause = 0; cause < kMaxQueues; ++cause)
       sum.on_queue[cause] += term.on_queue[cause];
   }
@@ -36,12 +38,16 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
 
 void Statistics::launch_started(const Launch& launch, Picoseconds time) {
   if (phases_.empty() || phases_.back().name != launch.entry) {
-    PhaseStatistics& phase = phases_.emplace_back(PhaseStatistics{launch.entry, launch.queues});
+    PhaseStatistics& phase =
+        phases_.emplace_back(PhaseStatistics{launch.entry, launch.queues, launch.cores});
     for (const std::string& name : launch.operators) phase.operators.push_back({name});
     if (phase.operators.empty()) phase.operators.push_back({"control"});
+    for (OperatorStatistics& op : phase.operators)
+      op.engines.resize(static_cast<std::size_t>(launch.cores) * launch.queues);
   }
   counters_at_launch_ = probe_.counters();
   launched_ = step_start_ = attributed_ = time;
+  step_ = -1;
 }
 
 void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Picoseconds time) {
@@ -55,7 +61,8 @@ void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Pi
 
 void Statistics::command_finished(const Execution& execution, const SequencerState& /*state*/) {
   const Instruction& instruction = *execution.command->instruction;
-  std::vector<OperatorStatistics>& operators = phases_.back().operators;
+  PhaseStatistics& phase = phases_.back();
+  std::vector<OperatorStatistics>& operators = phase.operators;
   OperatorStatistics& op =
       operators[instruction.operator_id < operators.size() ? instruction.operator_id : 0];
   const Work& work = execution.work;
@@ -64,19 +71,24 @@ void Statistics::command_finished(const Execution& execution, const SequencerSta
   ++op.commands;
   add_work(op.work, work);
 
-  EngineTime& engine = op.engines[instruction.queue];
+  EngineTime& engine = op.engines[execution.core * phase.queues + instruction.queue];
   const Picoseconds duration = execution.end - execution.start;
   const auto busy =
       std::min(duration, static_cast<Picoseconds>(std::ceil(work.compute_cycles * cycle_ps_)));
   engine.busy += busy;
   (work.dram_read_bytes + work.dram_write_bytes != 0 ? engine.on_dram : engine.on_sram) +=
       duration - busy;
-  engine.on_queue[execution.blocked_by] += execution.blocked;
+  // A core's own sequencer signals only when its queues are empty, so it ends no wait.
+  (execution.blocked_by_core == execution.core ? engine.on_queue[execution.blocked_by]
+                                               : engine.on_other_cores) += execution.blocked;
 }
 
-void Statistics::core_drained(int /*core*/, const Scope& scope, Picoseconds time) {
-  if (scope.step < 0) return;
-  phases_.back().step_times.push_back(time - step_start_);
+void Statistics::core_drained(int core, const Scope& scope, Picoseconds time) {
+  if (core != 0 || scope.step < 0) return;
+  std::vector<Picoseconds>& step_times = phases_.back().step_times;
+  if (scope.step != step_) step_times.push_back(0);
+  step_times.back() += time - step_start_;
+  step_ = scope.step;
   step_start_ = time;
 }
 

@@ -17,6 +17,7 @@ struct EngineTime {
   Picoseconds on_sram = 0;  // beyond their own work, waiting for that memory
   Picoseconds on_dram = 0;
   std::array<Picoseconds, kMaxQueues> on_queue{};  // before they started, waiting for its signal
+  Picoseconds on_other_cores = 0;                  // the same, for anything in another core
 };
 
 struct OperatorStatistics {
@@ -24,19 +25,20 @@ struct OperatorStatistics {
   // Engines overlap, so each stretch of time goes to the operator whose command ends it.
   Picoseconds time = 0;
   std::int64_t commands = 0;
-  Work work;  // sums, but for `sram_end`
-  std::array<EngineTime, kMaxQueues> engines{};
+  Work work;                        // sums, but for `sram_end`
+  std::vector<EngineTime> engines;  // core by core, in the order of the queues
 
   void add(const OperatorStatistics& other);
 };
 
 struct PhaseStatistics {
   std::string name;
-  int queues = 0;
+  int queues = 0;  // per core
+  int cores = 1;
   Picoseconds time = 0;
   std::int64_t instructions = 0;
   std::vector<OperatorStatistics> operators;  // by operator id
-  std::vector<Picoseconds> step_times;        // of marked steps that end with WAIT
+  std::vector<Picoseconds> step_times;        // of core 0's marked steps, each up to its last WAIT
   Counters counters;                          // their growth
 };
 
@@ -57,6 +59,7 @@ class Statistics : public Listener {
   std::vector<PhaseStatistics> phases_;
   Counters counters_at_launch_;
   Picoseconds launched_ = 0;
+  std::int64_t step_ = -1;  // that of the last WAIT
   Picoseconds step_start_ = 0;
   Picoseconds attributed_ = 0;
 };

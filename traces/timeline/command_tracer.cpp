@@ -17,13 +17,14 @@ std::string figure(const char* name, std::int64_t value) {
   return value == 0 ? "" : fmt::format(R"(,"{}":{})", name, value);
 }
 
-std::string arguments_of(const Execution& execution) {
+std::string arguments_of(const Execution& execution, int cores) {
   const Command& command = *execution.command;
   std::string text = fmt::format(R"("opcode":"{}","offset":"{:#x}","step":{},"layer":{})",
                                  info_of(command.opcode()).name, command.offset, command.scope.step,
                                  command.scope.layer);
   if (execution.blocked > 0) {
-    text += fmt::format(R"(,"waited_for":"{}","waited_ns":{})", queue_name(execution.blocked_by),
+    text += fmt::format(R"(,"waited_for":"{}","waited_ns":{})",
+                        engine_name(execution.blocked_by_core, execution.blocked_by, cores),
                         execution.blocked / 1000);
   }
   return text;
@@ -37,18 +38,22 @@ std::string arguments_of(const Work& work) {
 
 }  // namespace
 
-CommandTracer::CommandTracer(TraceOutput& output, int queues) : output_(output) {
-  const PerfettoWriter::Group commands = output.perfetto().add_group("commands");
-  program_counter_ =
-      output.add_gauge({"sequencer", commands}, "program", "counter", Kind::kAddress);
-  for (int queue = 0; queue < queues; ++queue) {
-    const std::string name = queue_name(queue);
-    const GaugeGroup group{name, commands};
+CommandTracer::CommandTracer(TraceOutput& output, const EngineLayout& layout, int core)
+    : output_(output) {
+  const PerfettoWriter::Group commands =
+      output.perfetto().add_group(layout.cores == 1 ? "commands" : fmt::format("core{}", core));
+  const std::string prefix = layout.signal_prefix(core);
+  program_counter_ = output.add_gauge({engine_name(core, kSequencerQueue, layout.cores), commands},
+                                      prefix + "program", "counter", Kind::kAddress);
+  for (int queue = 0; queue < layout.queues; ++queue) {
+    const std::string scope = engine_name(core, queue, layout.cores);
+    const std::string name = prefix + queue_name(queue);
+    const GaugeGroup group{scope, commands};
     Engine& engine = engines_.emplace_back();
-    engine.track = output.perfetto().add_track(commands, name);
-    engine.busy = output.vcd().declare(name, name + "_busy", Kind::kBit);
-    engine.operator_name = output.vcd().declare(name, name + "_operator", Kind::kText);
-    engine.opcode = output.vcd().declare(name, name + "_opcode", Kind::kText);
+    engine.track = output.perfetto().add_track(commands, scope);
+    engine.busy = output.vcd().declare(scope, name + "_busy", Kind::kBit);
+    engine.operator_name = output.vcd().declare(scope, name + "_operator", Kind::kText);
+    engine.opcode = output.vcd().declare(scope, name + "_opcode", Kind::kText);
     engine.queue_depth = output.add_gauge(group, name, "queue_depth");
     engine.conflicts = output.add_gauge(group, name, "conflict_cycles");
     if (unit_of_queue(queue) == Unit::kDma) {
@@ -71,7 +76,7 @@ void CommandTracer::start(const Execution& execution, const SequencerState& stat
 
   Running& running = engine.running.emplace(
       Running{operator_name(launch, instruction.operator_id).substr(0, kLongestName),
-              arguments_of(execution), output_.leave_open(engine.conflicts, time)});
+              arguments_of(execution, launch.cores), output_.leave_open(engine.conflicts, time)});
   if (engine.traffic) running.traffic = output_.leave_open(*engine.traffic, time);
   output_.vcd().set(engine.busy, time, 1);
   output_.vcd().set_text(engine.operator_name, time, running.name);

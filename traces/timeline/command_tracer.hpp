@@ -1,4 +1,4 @@
-// The commands within the window, engine by engine.
+// One core's commands within the window, engine by engine.
 #pragma once
 
 #include <array>
@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "models/probe/listener.hpp"
+#include "traces/timeline/engine_layout.hpp"
 #include "traces/timeline/trace_output.hpp"
 
 namespace vp_npu {
 
 class CommandTracer {
  public:
-  CommandTracer(TraceOutput& output, int queues);
+  CommandTracer(TraceOutput& output, const EngineLayout& layout, int core);
 
   // Whether the engine's latest command was traced, and whether that of any engine was.
   bool shows(QueueId queue) const { return shown_[queue]; }

@@ -6,11 +6,13 @@
 
 namespace vp_npu {
 
-LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues)
-    : output_(output), queues_(queues) {
-  running_since_.fill(kIdle);
-  for (int queue = 0; queue < queues_; ++queue) {
-    gauges_.push_back(output_.add_gauge(group, queue_name(queue), "busy_percent"));
+LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, const EngineLayout& layout)
+    : output_(output), engines_(layout.size()), running_since_(engines_, kIdle) {
+  current_.busy.resize(engines_);
+  for (int engine = 0; engine < engines_; ++engine) {
+    const std::string name =
+        layout.signal_prefix(engine / layout.queues) + queue_name(engine % layout.queues);
+    gauges_.push_back(output_.add_gauge(group, name, "busy_percent"));
   }
   gauges_.push_back(output_.add_gauge(group, "dram", "read_mb_per_s"));
   gauges_.push_back(output_.add_gauge(group, "dram", "write_mb_per_s"));
@@ -18,8 +20,8 @@ LoadMeter::LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues)
 }
 
 void LoadMeter::stop_commands(Picoseconds time) {
-  for (int queue = 0; queue < queues_; ++queue) {
-    if (running_since_[queue] != kIdle) command_finished(queue, time, {});
+  for (int engine = 0; engine < engines_; ++engine) {
+    if (running_since_[engine] != kIdle) command_finished(engine, time, {});
   }
 }
 
@@ -38,15 +40,16 @@ void LoadMeter::finish(Picoseconds time) {
 void LoadMeter::end_span(Picoseconds time) {
   current_.end = time;
   if (!current_.readings.empty()) ended_.push_back(std::move(current_));
-  current_ = {time};
+  current_ = {time, 0, std::vector<Picoseconds>(engines_)};
   write_complete_spans();
 }
 
-void LoadMeter::share_out(QueueId queue, Picoseconds start, Picoseconds end, const Work& work) {
+void LoadMeter::share_out(int engine, Picoseconds start, Picoseconds end, const Work& work) {
   const auto add = [&](Span& span, Picoseconds span_end) {
     const Picoseconds overlap = span_end - std::max(start, span.start);
     if (overlap <= 0) return;
-    span.add(queue, overlap, work, static_cast<double>(overlap) / static_cast<double>(end - start));
+    span.add(engine, overlap, work,
+             static_cast<double>(overlap) / static_cast<double>(end - start));
   };
   for (auto span = ended_.rbegin(); span != ended_.rend() && span->end > start; ++span) {
     add(*span, span->end);
@@ -56,15 +59,16 @@ void LoadMeter::share_out(QueueId queue, Picoseconds start, Picoseconds end, con
 }
 
 void LoadMeter::write_complete_spans() {
-  const Picoseconds oldest = *std::min_element(running_since_.begin(), running_since_.end());
+  Picoseconds oldest = kIdle;
+  for (const Picoseconds since : running_since_) oldest = std::min(oldest, since);
   for (; !ended_.empty() && ended_.front().end <= oldest; ended_.pop_front()) write(ended_.front());
 }
 
 void LoadMeter::write(const Span& span) {
   const Picoseconds duration = std::max<Picoseconds>(span.end - span.start, 1);
   auto reading = span.readings.begin();
-  for (int queue = 0; queue < queues_; ++queue) {
-    output_.fill_in(*reading++, std::llround(100 * to_ms(span.busy[queue]) / to_ms(duration)));
+  for (int engine = 0; engine < engines_; ++engine) {
+    output_.fill_in(*reading++, std::llround(100 * to_ms(span.busy[engine]) / to_ms(duration)));
   }
   output_.fill_in(*reading++, megabytes_per_second(span.read_bytes, duration));
   output_.fill_in(*reading++, megabytes_per_second(span.write_bytes, duration));

@@ -1,12 +1,12 @@
 // Averages the engines' busy time, the DRAM traffic and the bank conflicts over spans of the run.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <vector>
 
 #include "models/probe/listener.hpp"
+#include "traces/timeline/engine_layout.hpp"
 #include "traces/timeline/trace_output.hpp"
 
 namespace vp_npu {
@@ -15,15 +15,15 @@ namespace vp_npu {
 // averages are written only when the commands that ran at its end have finished.
 class LoadMeter {
  public:
-  LoadMeter(TraceOutput& output, const GaugeGroup& group, int queues);
+  LoadMeter(TraceOutput& output, const GaugeGroup& group, const EngineLayout& layout);
 
-  void command_started(QueueId queue, Picoseconds time) { running_since_[queue] = time; }
+  void command_started(int engine, Picoseconds time) { running_since_[engine] = time; }
 
-  void command_finished(QueueId queue, Picoseconds end, const Work& work) {
-    const Picoseconds start = running_since_[queue];
-    running_since_[queue] = kIdle;
-    if (start < current_.start) return share_out(queue, start, end, work);
-    current_.add(queue, end - start, work, 1);
+  void command_finished(int engine, Picoseconds end, const Work& work) {
+    const Picoseconds start = running_since_[engine];
+    running_since_[engine] = kIdle;
+    if (start < current_.start) return share_out(engine, start, end, work);
+    current_.add(engine, end - start, work, 1);
   }
 
   // Ends the commands that a fault cut short.
@@ -38,14 +38,14 @@ class LoadMeter {
   struct Span {
     Picoseconds start = 0;
     Picoseconds end = 0;
-    std::array<Picoseconds, kMaxQueues> busy{};
+    std::vector<Picoseconds> busy;  // by engine
     double read_bytes = 0;
     double write_bytes = 0;
     double conflict_cycles = 0;
     std::vector<OpenReading> readings;  // in the order of `gauges_`; none before the first span
 
-    void add(QueueId queue, Picoseconds time, const Work& work, double share) {
-      busy[queue] += time;
+    void add(int engine, Picoseconds time, const Work& work, double share) {
+      busy[engine] += time;
       read_bytes += share * static_cast<double>(work.dram_read_bytes);
       write_bytes += share * static_cast<double>(work.dram_write_bytes);
       conflict_cycles += share * static_cast<double>(work.sram_conflict_cycles);
@@ -53,14 +53,14 @@ class LoadMeter {
   };
 
   void end_span(Picoseconds time);
-  void share_out(QueueId queue, Picoseconds start, Picoseconds end, const Work& work);
+  void share_out(int engine, Picoseconds start, Picoseconds end, const Work& work);
   void write_complete_spans();
   void write(const Span& span);
 
   TraceOutput& output_;
-  int queues_;
+  int engines_;
   std::vector<Gauge> gauges_;
-  std::array<Picoseconds, kMaxQueues> running_since_;
+  std::vector<Picoseconds> running_since_;
   Span current_;
   std::deque<Span> ended_;  // not yet written
 };

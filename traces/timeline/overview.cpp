@@ -7,8 +7,9 @@ namespace vp_npu {
 
 using Kind = VcdWriter::Kind;
 
-Overview::Overview(TraceOutput& output, int queues, std::int64_t budget_bytes)
+Overview::Overview(TraceOutput& output, const EngineLayout& layout, std::int64_t budget_bytes)
     : output_(output),
+      layout_(layout),
       resolution_(budget_bytes),
       group_(output.perfetto().add_group("run")),
       phases_(add_lane("phase", Kind::kText)),
@@ -16,7 +17,7 @@ Overview::Overview(TraceOutput& output, int queues, std::int64_t budget_bytes)
       layers_(add_lane("layer", Kind::kInteger)),
       tokens_(output.perfetto().add_track(group_, "output")),
       interrupt_(output.add_gauge({"run", group_}, "interrupt", "line", Kind::kBit)),
-      meter_(output, {"average", group_}, queues) {
+      meter_(output, {"average", group_}, layout) {
   output_.set(interrupt_, 0, 0);
 }
 

@@ -15,18 +15,19 @@ namespace vp_npu {
 
 class Overview {
  public:
-  Overview(TraceOutput& output, int queues, std::int64_t budget_bytes);
+  Overview(TraceOutput& output, const EngineLayout& layout, std::int64_t budget_bytes);
 
   void launch_started(const std::string& phase, Picoseconds time);
   void launch_finished(bool faulted, Picoseconds time);
   void core_drained() { drained_ = true; }
 
-  // The run is where the newest command to reach the MAC array or the vector unit is, because the
+  // The run is where the newest command to reach core 0's MAC array or vector unit is, because the
   // DMA engines work ahead. Only after a drain does any command tell that a step has begun.
   void command_started(const Execution& execution) {
     const Command& command = *execution.command;
     const QueueId queue = command.instruction->queue;
-    meter_.command_started(queue, execution.start);
+    meter_.command_started(layout_.index_of(execution), execution.start);
+    if (execution.core != 0) return;
     if (queue < kFirstDmaQueue && command.opcode() != Opcode::kSync) {
       if (command.sequence < leader_) return;
       leader_ = command.sequence;
@@ -39,7 +40,7 @@ class Overview {
   }
 
   void command_finished(const Execution& execution) {
-    meter_.command_finished(execution.command->instruction->queue, execution.end, execution.work);
+    meter_.command_finished(layout_.index_of(execution), execution.end, execution.work);
   }
 
   // Whether a token or an interrupt still fits the overview's budget.
@@ -75,6 +76,7 @@ class Overview {
   void begin_span(Picoseconds time);
 
   TraceOutput& output_;
+  EngineLayout layout_;
   Resolution resolution_;
   PerfettoWriter::Group group_;
   Lane phases_, steps_, layers_;

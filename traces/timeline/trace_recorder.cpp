@@ -6,6 +6,16 @@
 
 namespace vp_npu {
 
+TraceRecorder::Tracks::Tracks(TraceOutput& output, const EngineLayout& engines,
+                              std::int64_t overview_bytes)
+    : layout(engines), overview(output, layout, overview_bytes) {
+  for (int core = 0; core < layout.cores; ++core) commands.emplace_back(output, layout, core);
+}
+
+void TraceRecorder::Tracks::hide_commands(Picoseconds time) {
+  for (CommandTracer& core : commands) core.hide_all(time);
+}
+
 TraceRecorder::TraceRecorder(const TraceOptions& options)
     : output_(options.vcd, options.perfetto),
       overview_bytes_(options.budget_bytes / 3),
@@ -21,8 +31,8 @@ TraceRecorder::~TraceRecorder() {
 
 TraceSummary TraceRecorder::finish() {
   if (output_.is_open()) {
-    Tracks& tracks = declare_tracks(0);
-    tracks.commands.hide_all(now_);
+    Tracks& tracks = declare_tracks({});
+    tracks.hide_commands(now_);
     tracks.overview.finish(now_);
     const std::int64_t others = commands_total_ - filter_.admitted();
     coverage_ = fmt::format(
@@ -35,9 +45,9 @@ TraceSummary TraceRecorder::finish() {
   return {filter_.admitted(), commands_total_, coverage_};
 }
 
-TraceRecorder::Tracks& TraceRecorder::declare_tracks(int queues) {
+TraceRecorder::Tracks& TraceRecorder::declare_tracks(const EngineLayout& layout) {
   if (tracks_) return *tracks_;
-  Tracks& tracks = tracks_.emplace(output_, std::min<int>(queues, kMaxQueues), overview_bytes_);
+  Tracks& tracks = tracks_.emplace(output_, layout, overview_bytes_);
   output_.vcd().end_declarations();
   if (early_interrupt_) tracks.overview.mark_interrupt(true, *early_interrupt_);
   return tracks;
@@ -53,23 +63,24 @@ void TraceRecorder::launch_started(const Launch& launch, Picoseconds time) {
   now_ = time;
   launch_ = &launch;
   filter_.begin_launch(launch.entry);
-  declare_tracks(launch.queues).overview.launch_started(launch.entry, time);
+  const EngineLayout layout{launch.cores, std::min<int>(launch.queues, kMaxQueues)};
+  declare_tracks(layout).overview.launch_started(launch.entry, time);
 }
 
 void TraceRecorder::launch_finished(bool faulted, std::int64_t /*instructions*/, Picoseconds time) {
   if (!tracks_) return;
   now_ = time;
   Tracks& tracks = *tracks_;
-  charge_to_window([&] { tracks.commands.hide_all(time); });
+  charge_to_window([&] { tracks.hide_commands(time); });
   tracks.overview.launch_finished(faulted, time);
 }
 
 void TraceRecorder::command_started(const Execution& execution, const SequencerState& state) {
   ++commands_total_;
-  if (!tracks_ || !tracks_->cover(execution)) return;
+  if (!tracks_ || !tracks_->layout.covers(execution)) return;
   now_ = execution.start;
   tracks_->overview.command_started(execution);
-  CommandTracer& commands = tracks_->commands;
+  CommandTracer& commands = tracks_->commands[execution.core];
   const QueueId queue = execution.command->instruction->queue;
   if (filter_.admit(execution)) {
     charge_to_window([&] { commands.start(execution, state, *launch_); });
@@ -79,10 +90,10 @@ void TraceRecorder::command_started(const Execution& execution, const SequencerS
 }
 
 void TraceRecorder::command_finished(const Execution& execution, const SequencerState& state) {
-  if (!tracks_ || !tracks_->cover(execution)) return;
+  if (!tracks_ || !tracks_->layout.covers(execution)) return;
   now_ = execution.end;
   tracks_->overview.command_finished(execution);
-  CommandTracer& commands = tracks_->commands;
+  CommandTracer& commands = tracks_->commands[execution.core];
   if (commands.shows(execution.command->instruction->queue)) {
     charge_to_window([&] { commands.finish(execution, state); });
   }
@@ -93,7 +104,9 @@ void TraceRecorder::core_drained(int core, const Scope& /*scope*/, Picoseconds /
 }
 
 bool TraceRecorder::window_pays_for_marks(const Tracks& tracks) const {
-  return tracks.commands.shows_any() && filter_.has_room();
+  return filter_.has_room() &&
+         std::any_of(tracks.commands.begin(), tracks.commands.end(),
+                     [](const CommandTracer& core) { return core.shows_any(); });
 }
 
 void TraceRecorder::token_written(std::uint32_t token, Picoseconds time) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "models/probe/listener.hpp"
 #include "traces/timeline/command_tracer.hpp"
@@ -18,7 +19,7 @@ namespace vp_npu {
 struct TraceOptions {
   std::filesystem::path vcd, perfetto;  // an empty path is no file
   TraceWindow window;
-  // For both files together. Headers and the last events add up to 100 KB.
+  // For both files together. Headers and the last events add up to 100 KB a core.
   std::int64_t budget_bytes = 48'000'000;
 };
 
@@ -49,20 +50,17 @@ class TraceRecorder : public Listener {
 
  private:
   struct Tracks {
-    Tracks(TraceOutput& output, int queue_count, std::int64_t overview_bytes)
-        : queues(queue_count), overview(output, queues, overview_bytes), commands(output, queues) {}
+    Tracks(TraceOutput& output, const EngineLayout& engines, std::int64_t overview_bytes);
 
-    bool cover(const Execution& execution) const {
-      return execution.core == 0 && execution.command->instruction->queue < queues;
-    }
+    void hide_commands(Picoseconds time);
 
-    int queues;
+    EngineLayout layout;
     Overview overview;
-    CommandTracer commands;
+    std::vector<CommandTracer> commands;  // by core
   };
 
   // The first launch tells which engines there are, so the files' headers wait for it.
-  Tracks& declare_tracks(int queues);
+  Tracks& declare_tracks(const EngineLayout& layout);
   bool window_pays_for_marks(const Tracks& tracks) const;
   template <class Write>
   void charge_to_window(Write&& write);

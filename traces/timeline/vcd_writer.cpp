@@ -52,9 +52,18 @@ VcdWriter::Signal VcdWriter::declare(const std::string& scope, const std::string
 
 void VcdWriter::end_declarations() {
   file_.append("$version vp_npu $end\n$timescale 1ps $end\n$scope module npu $end\n");
+  std::string outer;
+  const auto enter_outer = [&](const std::string& next) {
+    if (next == outer) return;
+    if (!outer.empty()) file_.append("$upscope $end\n");
+    if (!next.empty()) file_.append(fmt::format("$scope module {} $end\n", next));
+    outer = next;
+  };
   for (std::size_t index = 0; index < variables_.size();) {
     const std::string& scope = variables_[index].scope;
-    file_.append(fmt::format("$scope module {} $end\n", scope));
+    const std::size_t dot = scope.find('.');
+    enter_outer(dot == std::string::npos ? "" : scope.substr(0, dot));
+    file_.append(fmt::format("$scope module {} $end\n", scope.substr(dot + 1)));
     for (; index < variables_.size() && variables_[index].scope == scope; ++index) {
       const Variable& variable = variables_[index];
       file_.append(fmt::format("$var {} {} {} $end\n", type_of(variable.kind), variable.code,
@@ -62,6 +71,7 @@ void VcdWriter::end_declarations() {
     }
     file_.append("$upscope $end\n");
   }
+  enter_outer("");
   file_.append("$upscope $end\n$enddefinitions $end\n");
 }
 

@@ -23,7 +23,8 @@ class VcdWriter {
 
   explicit VcdWriter(TraceFile& file) : file_(file) {}
 
-  // Signals start without a value. Those of a scope are declared together.
+  // Signals start without a value. Those of a scope are declared together, and "core1.mac" is a
+  // scope within "core1".
   Signal declare(const std::string& scope, const std::string& name, Kind kind);
   void end_declarations();
 
