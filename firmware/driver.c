@@ -36,7 +36,6 @@ enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu
   device->cores = read_register(device, VP_NPU_REG_CORES);
   device->sram_bytes = read_register(device, VP_NPU_REG_SRAM_BYTES);
   device->dma_engines = read_register(device, VP_NPU_REG_DMA_ENGINES);
-  device->weight_cache_bytes = read_register(device, VP_NPU_REG_WEIGHT_CACHE_BYTES);
   write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
   write_register(device, VP_NPU_REG_IRQ_ENABLE, VP_NPU_IRQ_ALL);
   return VP_NPU_OK;
@@ -46,10 +45,11 @@ enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stre
                                uint64_t address, const char* entry,
                                struct vp_npu_program* program) {
   if (vp_npu_check_stream(stream, length) != VP_NPU_STREAM_OK) return VP_NPU_BAD_STREAM;
+  const uint32_t cache_bytes = vp_npu_read32(stream + VP_NPU_HEADER_WEIGHT_CACHE_BYTES);
   if (vp_npu_read32(stream + VP_NPU_HEADER_CORES) > device->cores ||
       vp_npu_read32(stream + VP_NPU_HEADER_SRAM_BYTES) > device->sram_bytes ||
       vp_npu_read32(stream + VP_NPU_HEADER_DMA_ENGINES) > device->dma_engines ||
-      vp_npu_read32(stream + VP_NPU_HEADER_WEIGHT_CACHE_BYTES) > device->weight_cache_bytes) {
+      (cache_bytes != 0 && cache_bytes > read_register(device, VP_NPU_REG_WEIGHT_CACHE_BYTES))) {
     return VP_NPU_WRONG_HARDWARE;
   }
   for (uint32_t index = 0; index < vp_npu_read32(stream + VP_NPU_HEADER_ENTRIES); ++index) {

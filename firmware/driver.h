@@ -22,7 +22,7 @@ struct vp_npu_hooks {
 
 struct vp_npu_device {
   struct vp_npu_hooks hooks;
-  uint32_t cores, sram_bytes, dma_engines, weight_cache_bytes;
+  uint32_t cores, sram_bytes, dma_engines;
   uint32_t fault_code, fault_offset; /* after VP_NPU_FAULTED */
 };
 

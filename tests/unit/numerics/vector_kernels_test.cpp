@@ -62,7 +62,8 @@ TEST_CASE("Element-wise opcodes follow their formulas, in place and with broadca
       return a(r, c) * b(r, i % half) + partner * b(r, half + i % half);
     };
     const std::vector<std::pair<Opcode, Formula>> formulas{
-        {Opcode::kConvert, [&](Index r, Index c) { return plain ? a(r, c) : a(r, c) * 0.25 + 1.5; }},
+        {Opcode::kConvert,
+         [&](Index r, Index c) { return plain ? a(r, c) : a(r, c) * 0.25 + 1.5; }},
         {Opcode::kAdd, [&](Index r, Index c) { return a(r, c) + b(r, c); }},
         {Opcode::kMul, [&](Index r, Index c) { return a(r, c) * b(r, c); }},
         {Opcode::kSilu, gated(silu)},
