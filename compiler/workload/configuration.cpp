@@ -4,6 +4,7 @@
 
 #include "compiler/workload/memory_section.hpp"
 #include "compiler/workload/model_request.hpp"
+#include "compiler/workload/named_plugins.hpp"
 #include "compiler/workload/workload_reader.hpp"
 #include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
@@ -22,7 +23,8 @@ class Layering {
       : source_(source),
         request_(request),
         values_(source, notices_),
-        hardware_(catalogue, presets_folder(request.shipped), notices_) {}
+        hardware_(with_set_plugins(request, catalogue), presets_folder(request.shipped), notices_,
+                  request.load_plugin) {}
 
   HardwareBuilder& hardware() { return hardware_; }
 
@@ -133,8 +135,8 @@ Configuration reload_configuration(const std::string& resolved_workload,
                                    const ConfigurationRequest& request,
                                    const Catalogue& catalogue) {
   Layering layering(source_file, request, catalogue);
-  layering.hardware().apply_description(
-      parse_settings(resolved_hardware, source_file, Layer::kWorkload), source_file);
+  layering.hardware().apply_stored(parse_settings(resolved_hardware, source_file, Layer::kWorkload),
+                                   source_file);
   // The stored memory section only repeats the stored hardware, and less exactly.
   Settings workload = parse_settings(resolved_workload, source_file, Layer::kWorkload);
   const auto repeats_hardware = [](const Setting& setting) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/workload/workload.hpp"
+#include "models/arch/config/plugin_list.hpp"
 #include "models/arch/config/settings.hpp"
 #include "models/arch/hardware.hpp"
 
@@ -32,6 +33,7 @@ struct ConfigurationRequest {
   // Unless a key says otherwise, for a model without a workload:
   std::int64_t usual_prompt_tokens = 512;
   std::int64_t usual_new_tokens = 128;
+  PluginLoader load_plugin;  // without one, hardware that names a plug-in is refused
 };
 
 struct Configuration {
@@ -53,7 +55,7 @@ Configuration parse_configuration(const std::string& text, const std::string& na
                                   const ConfigurationRequest& request, const Catalogue& catalogue);
 
 // A resolved pair that was stored in `source_file`, with the request's hardware, settings and
-// prompt on top.
+// prompt on top. `catalogue` must have the stored models: the stored plug-ins are not loaded.
 Configuration reload_configuration(const std::string& resolved_workload,
                                    const std::string& resolved_hardware,
                                    const std::string& source_file,

@@ -41,6 +41,8 @@ struct ModelInfo {
   std::string name;
   std::string summary;
   std::vector<Parameter> parameters;
+  bool has_cost_formulas = true;
+  std::string plugin;  // the library that it came from, if any
 };
 
 // The first model of each role is its default.
@@ -55,8 +57,9 @@ struct Hardware {
   std::string name;
   Parameters platform;
   std::array<Component, kRoles.size()> components;
-  Origins origins;          // by hardware key, such as "sram.size_kb"
-  bool moves_data = false;  // a functional run; timing runs move no tensor bytes
+  Origins origins;                   // by hardware key, such as "sram.size_kb"
+  bool moves_data = false;           // a functional run; timing runs move no tensor bytes
+  std::vector<std::string> plugins;  // libraries with more models, by absolute path
 
   const Component& operator[](Role role) const {
     return components[static_cast<std::size_t>(role)];

@@ -32,13 +32,14 @@ struct Implementation {
 
   ModelInfo info;
   Factory make;
-  CostHook describe_costs;  // fills in the role's part of the compiler's cost model
+  CostHook describe_costs;  // fills in the role's part of the compiler's cost model; may be empty
 };
 
 // `Module` derives from its role's class and is constructed from a name and a context.
 template <class Module>
-Implementation implement(std::string name, std::string summary, std::vector<Parameter> parameters,
-                         Implementation::CostHook describe_costs) {
+Implementation implement(std::string name, std::string summary,
+                         std::vector<Parameter> parameters = {},
+                         Implementation::CostHook describe_costs = {}) {
   return {{Module::kRole, std::move(name), std::move(summary), std::move(parameters)},
           [](const char* instance,
              const ComponentContext& context) -> std::unique_ptr<sc_core::sc_module> {

@@ -10,15 +10,18 @@ namespace vp_npu {
 
 class Registry {
  public:
-  // The first model added for a role is its default.
+  // The first model added for a role is its default. Throws InputError for a name that is taken,
+  // and for parameters that no hardware file could set.
   void add(Implementation implementation);
 
   Catalogue catalogue() const;
 
-  // The costs of the models that `hardware` chose.
+  // The costs of the models that `hardware` chose. What a model leaves out comes from its role's
+  // default.
   CostModel cost_model(const Hardware& hardware) const;
 
-  // Builds the model that `hardware` chose for the role class `Module`.
+  // Builds the model that `hardware` chose for the role class `Module`: one of this registry, or
+  // else of the hardware's plug-ins.
   template <class Module>
   std::unique_ptr<Module> make(const char* name, const Hardware& hardware, const Clock& clock,
                                Probe& probe) const {
@@ -28,7 +31,9 @@ class Registry {
   }
 
  private:
-  const Implementation& chosen(Role role, const Hardware& hardware) const;
+  // Null if there is none. An empty name stands for the role's default.
+  const Implementation* find(Role role, const std::string& name) const;
+  Implementation chosen(Role role, const Hardware& hardware) const;
 
   std::vector<Implementation> implementations_;
 };

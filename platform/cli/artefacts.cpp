@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/artefacts/artefact_files.hpp"
+#include "compiler/workload/named_plugins.hpp"
 #include "platform/cli/compiled_lengths.hpp"
 
 namespace vp_npu {
@@ -48,8 +49,10 @@ void write_artefacts(const Job& job, const CostModel& costs, const Options& opti
 
 Job load_job(const Options& options, const Catalogue& catalogue) {
   StoredContext stored = read_context(options.operand);
+  const Catalogue models =
+      with_plugins_for_stored(stored.resolved_hardware, options.request, catalogue);
   const auto reload = [&](const ConfigurationRequest& request) {
-    return stored_configuration(stored, options.operand, request, catalogue);
+    return stored_configuration(stored, options.operand, request, models);
   };
   const Configuration compiled = reload({});
   Input input =

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compiler/workload/named_plugins.hpp"
 #include "models/arch/config/shipped.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/console.hpp"
@@ -30,6 +31,11 @@ std::string parameters_text(const std::string& prefix, const std::vector<Paramet
   return text;
 }
 
+std::string summary_of(const ModelInfo& model) {
+  return model.summary + (model.plugin.empty() ? "" : "; from " + model.plugin) +
+         (model.has_cost_formulas ? "" : "; no cost formulas");
+}
+
 }  // namespace
 
 void list_choices(const Options& options) {
@@ -38,14 +44,15 @@ void list_choices(const Options& options) {
                      "\nHardware presets (--hardware NAME)\n" + files_text(shipped.presets) +
                      "\nHardware keys, with their defaults (--set hardware.KEY=VALUE)\n" +
                      parameters_text("", platform_parameters());
-  const Catalogue catalogue = builtin_models().catalogue();
+  const Catalogue catalogue = with_named_plugins(options.request, builtin_models().catalogue());
   for (const Role role : kRoles) {
     const std::string prefix = std::string(name_of(role)) + ".";
     text += fmt::format("\n{}\n", name_of(role)) + parameters_text(prefix, role_parameters(role));
     for (const ModelInfo& model : catalogue) {
       if (model.role != role) continue;
-      text += paragraph_text(fmt::format("  {}model = {}: ", prefix, model.name), model.summary) +
-              parameters_text(prefix, model.parameters);
+      text +=
+          paragraph_text(fmt::format("  {}model = {}: ", prefix, model.name), summary_of(model)) +
+          parameters_text(prefix, model.parameters);
     }
   }
   print_output(inert(text));

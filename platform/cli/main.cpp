@@ -2,6 +2,7 @@
 #include <new>
 #include <systemc>
 
+#include "models/plugin/loader.hpp"
 #include "platform/cli/console.hpp"
 #include "platform/cli/leftovers.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -54,6 +55,7 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
   try {
     Options options = parse_options(arguments);
     options.request.shipped = shipped_workloads();
+    options.request.load_plugin = plugin_catalogue;
     return dispatch(options);
   } catch (const sc_core::sc_report& report) {
     log_line({}, LogLevel::kError, report.what());

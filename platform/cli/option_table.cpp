@@ -24,6 +24,7 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
+  static const std::vector<S> and_list{S::kRun, S::kCompile, S::kExec, S::kCompare, S::kList};
   static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
   static const std::vector<S> compare{S::kCompare};
   static const std::vector<S> writers{S::kRun, S::kCompile, S::kExec, S::kDisassemble,
@@ -31,8 +32,8 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
-      {"hardware", "NAME|FILE", all, "a preset or a hardware file; mobile by default"},
-      {"set", "KEY=VALUE", all, "change a workload key or hardware.KEY; repeatable"},
+      {"hardware", "NAME|FILE", and_list, "a preset or a hardware file; mobile by default"},
+      {"set", "KEY=VALUE", and_list, "change a workload key or hardware.KEY; repeatable"},
       {"prompt", "TEXT", all, "the text to continue"},
       {"chat", "", all, "make the prompt a user's turn, in the model's own format"},
       {"prompt-ids", "LIST", all, "the prompt as token ids, such as 1,15043,3186"},

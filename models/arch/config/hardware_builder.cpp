@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/arch/config/hardware_files.hpp"
 #include "models/arch/config/setting_checks.hpp"
-#include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/arch/dram_device.hpp"
 
@@ -35,6 +35,17 @@ std::string text_of(const Setting& setting) {
   return std::get<std::string>(checked_value(setting, {setting.key, std::string()}));
 }
 
+bool has(const std::vector<std::string>& texts, const std::string& text) {
+  return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
+std::optional<Role> role_chosen_by(const Setting& setting) {
+  for (const Role role : kRoles) {
+    if (setting.key == key_of(role, "model")) return role;
+  }
+  return std::nullopt;
+}
+
 // These describe the file, not the hardware.
 bool is_file_key(const std::string& key) {
   return key == "name" || key == "description" || key == "extends";
@@ -49,32 +60,35 @@ void check_burst_length(const Hardware& hardware) {
 
 }  // namespace
 
-HardwareBuilder::HardwareBuilder(const Catalogue& catalogue, fs::path presets, Notices& notices)
-    : catalogue_(catalogue), presets_(std::move(presets)), given_(notices) {}
+HardwareBuilder::HardwareBuilder(Catalogue catalogue, fs::path presets, Notices& notices,
+                                 PluginLoader load_plugin)
+    : catalogue_(std::move(catalogue)),
+      load_plugin_(std::move(load_plugin)),
+      notices_(notices),
+      presets_(std::move(presets)),
+      given_(notices) {}
 
 void HardwareBuilder::apply_file(const std::string& name, Layer layer) {
-  // The default is the shipped preset, whatever the current folder holds.
-  const fs::path base = layer == Layer::kDefault ? presets_ : fs::path();
-  apply_chain(find_file(name, base, presets_, {"--hardware", printable(name)}), layer, {});
+  for (const HardwareFile& file : read_hardware_files(name, presets_, layer))
+    apply_description(file.settings, file.path.string());
 }
 
-void HardwareBuilder::apply_chain(const fs::path& file, Layer layer,
-                                  std::vector<fs::path> extending) {
-  const Settings settings = read_settings(file, layer);
-  extending.push_back(file);
-  for (const Setting& setting : settings) {
-    if (setting.key != "extends" || setting.is_null()) continue;
-    const fs::path parent =
-        find_file(text_of(setting), file.parent_path(), presets_, setting.origin);
-    std::error_code not_comparable;
-    for (const fs::path& child : extending) {
-      if (!fs::equivalent(child, parent, not_comparable)) continue;
-      throw InputError(setting.origin, "this makes " + child.string() + " extend itself",
-                       "extend a preset or another file");
+void HardwareBuilder::apply_stored(Settings settings, const std::string& source) {
+  const auto plugins = std::find_if(settings.begin(), settings.end(),
+                                    [](const Setting& each) { return each.key == kPluginsKey; });
+  if (plugins != settings.end()) {
+    const std::string libraries = one_of(plugin_paths(*plugins));
+    settings.erase(plugins);
+    for (const Setting& setting : settings) {
+      const std::optional<Role> role = role_chosen_by(setting);
+      if (!role || has(model_names(*role), text_of(setting))) continue;
+      throw InputError(setting.origin,
+                       "the model came from " + libraries + ", and a stored context loads no code",
+                       "name the hardware file again with --hardware, or the library with --set "
+                       "hardware.plugins=PATH");
     }
-    apply_chain(parent, layer, extending);
   }
-  apply_description(settings, file.string());
+  apply_description(settings, source);
 }
 
 void HardwareBuilder::apply_description(const Settings& settings, const std::string& source) {
@@ -93,13 +107,12 @@ void HardwareBuilder::apply_description(const Settings& settings, const std::str
 }
 
 void HardwareBuilder::apply(const Settings& settings) {
+  add_plugins(settings, load_plugin_, catalogue_);
   Settings values;
   for (const Setting& setting : settings) {
-    const auto role = std::find_if(kRoles.begin(), kRoles.end(),
-                                   [&](Role each) { return setting.key == key_of(each, "model"); });
-    if (role != kRoles.end()) {
+    if (const std::optional<Role> role = role_chosen_by(setting)) {
       choose_model(*role, setting);
-    } else {
+    } else if (setting.key != kPluginsKey) {
       values.push_back(setting);
     }
     // A data rate belongs to the device that it was given for.
@@ -108,14 +121,23 @@ void HardwareBuilder::apply(const Settings& settings) {
   for (const Setting& setting : values) put_parameter(setting);
 }
 
-// Parameters that only the earlier model had go with it.
-void HardwareBuilder::choose_model(Role role, const Setting& setting) {
+std::vector<std::string> HardwareBuilder::model_names(Role role) const {
   std::vector<std::string> names;
   for (const ModelInfo& model : catalogue_) {
     if (model.role == role) names.push_back(model.name);
   }
+  return names;
+}
+
+// Parameters that only the earlier model had go with it.
+void HardwareBuilder::choose_model(Role role, const Setting& setting) {
+  const std::vector<std::string> names = model_names(role);
+  if (!setting.is_null() && !has(names, text_of(setting))) {
+    throw InputError(setting.origin, "no such model",
+                     suggest_choice(text_of(setting), names) +
+                         ", or name the library that has it under \"plugins\"");
+  }
   const std::vector<Parameter> before = parameters_of(model_of(role));
-  if (!setting.is_null()) checked_value(setting, Parameter::choice(setting.key, names, ""));
   given_.put(setting);
   const std::vector<Parameter> after = parameters_of(model_of(role));
   for (const Parameter& parameter : before) {
@@ -124,10 +146,6 @@ void HardwareBuilder::choose_model(Role role, const Setting& setting) {
 }
 
 void HardwareBuilder::put_parameter(const Setting& setting) {
-  if (setting.key == "plugins") {
-    if (setting.origin.value != "[]" && !setting.is_null()) refuse_unsupported(setting.origin, {});
-    return;
-  }
   if (is_file_key(setting.key)) {
     throw InputError(setting.origin, "this key belongs in a hardware file", "use --hardware");
   }
@@ -145,7 +163,7 @@ void HardwareBuilder::put_parameter(const Setting& setting) {
                      "remove it, or set " + key_of(other.role, "model") + " to " + other.name);
   }
   std::vector<std::string> known = keys();
-  known.insert(known.end(), {"name", "description", "extends", "plugins"});
+  known.insert(known.end(), {"name", "description", "extends", kPluginsKey});
   refuse_unknown_key(setting, known);
 }
 
@@ -181,14 +199,24 @@ ParameterValue HardwareBuilder::resolve(const Parameter& parameter, Origins& ori
   return setting != nullptr ? checked_value(*setting, parameter) : parameter.default_value;
 }
 
+void HardwareBuilder::note_missing_formulas(const ModelInfo& model) const {
+  const std::string notice = key_of(model.role, "model") + " = " + model.name +
+                             " has no cost formulas, so the compiler plans and estimates with "
+                             "those of " +
+                             model_names(model.role).front();
+  if (!has(notices_, notice)) notices_.push_back(notice);
+}
+
 Hardware HardwareBuilder::build() const {
   Hardware hardware;
   hardware.name = name_;
+  hardware.plugins = plugins_of(catalogue_);
   for (const Parameter& parameter : platform_parameters()) {
     hardware.platform.values[parameter.name] = resolve(parameter, hardware.origins);
   }
   for (const Role role : kRoles) {
     const ModelInfo& model = model_of(role);
+    if (!model.has_cost_formulas) note_missing_formulas(model);
     hardware[role].model =
         std::get<std::string>(resolve({key_of(role, "model"), model.name}, hardware.origins));
     for (const Parameter& parameter : parameters_of(model)) {
@@ -204,6 +232,7 @@ Hardware HardwareBuilder::build() const {
 
 std::string json_text(const Hardware& hardware) {
   Settings settings{{"name", hardware.name}};
+  if (!hardware.plugins.empty()) settings.push_back({kPluginsKey, {}, {}, {}, hardware.plugins});
   for (const auto& [key, value] : hardware.platform.values) settings.push_back({key, value});
   for (const Role role : kRoles) {
     settings.push_back({key_of(role, "model"), hardware[role].model});

@@ -32,11 +32,20 @@ std::optional<ParameterValue> scalar_of(const Json& json) {
   return json.get<std::int64_t>();
 }
 
+std::optional<std::vector<std::string>> texts_of(const Json& json) {
+  const auto is_text = [](const Json& item) { return item.is_string(); };
+  if (!json.is_array() || !std::all_of(json.begin(), json.end(), is_text)) return std::nullopt;
+  return json.get<std::vector<std::string>>();
+}
+
 void flatten(const Json& json, const std::string& key, const std::string& source, Layer layer,
              Settings& leaves) {
   if (!json.is_object() || json.empty()) {
-    leaves.push_back(
-        {key, scalar_of(json), {source, printable(key), printable(dump(json))}, layer});
+    leaves.push_back({key,
+                      scalar_of(json),
+                      {source, printable(key), printable(dump(json))},
+                      layer,
+                      texts_of(json)});
     return;
   }
   for (const auto& item : json.items()) {
@@ -111,7 +120,9 @@ std::string json_text(const Settings& settings) {
   for (const Setting& setting : settings) {
     std::string pointer = "/" + setting.key;
     std::replace(pointer.begin(), pointer.end(), '.', '/');
-    root[Json::json_pointer(pointer)] = setting.value ? to_json(*setting.value) : Json();
+    Json& place = root[Json::json_pointer(pointer)];
+    place = setting.value ? to_json(*setting.value) : Json();
+    if (!setting.value && setting.texts) place = *setting.texts;
   }
   return dump(root, 2);
 }

@@ -27,6 +27,7 @@ struct Setting {
   std::optional<ParameterValue> value;  // none for null, a list or an empty object
   Origin origin;                        // its value is JSON text
   Layer layer = Layer::kDefault;
+  std::optional<std::vector<std::string>> texts;  // for a list that holds nothing but text
 
   // null stands for a key that is left out.
   bool is_null() const { return origin.value == "null"; }

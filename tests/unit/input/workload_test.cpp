@@ -172,8 +172,7 @@ TEST_CASE("Features that are missing are refused, and their defaults accepted", 
   for (const char* setting :
        {"model.architecture=whisper", "model.tensor_parallel=2", "model.placement.lm_head=gpu",
         "prefill.required_layers=[0]", "prefill.kv_cache_write=false", "decode.batch=2",
-        "memory.kv_cache_layout=smart_mask", "memory.kv_cache_location=sram",
-        R"(hardware.plugins=["a.so"])"}) {
+        "memory.kv_cache_layout=smart_mask", "memory.kv_cache_location=sram"}) {
     check_refusal([&] { configure({setting}); }, "not supported yet");
   }
   check_refusal([] { parse_configuration(R"({"gemm": [{"m": 1}]})", "w", {}, small_catalogue()); },

@@ -1,0 +1,36 @@
+#include "models/arch/config/hardware_files.hpp"
+
+#include <algorithm>
+
+#include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/shipped.hpp"
+#include "models/arch/config/wording.hpp"
+
+namespace vp_npu {
+
+namespace fs = std::filesystem;
+
+std::vector<HardwareFile> read_hardware_files(const std::string& name, const fs::path& presets,
+                                              Layer layer) {
+  // The default is the shipped preset, whatever the current folder holds.
+  const fs::path base = layer == Layer::kDefault ? presets : fs::path();
+  fs::path path = find_file(name, base, presets, {"--hardware", printable(name)});
+  std::vector<HardwareFile> files;
+  for (;;) {
+    files.insert(files.begin(), {path, read_settings(path, layer)});
+    const Settings& settings = files.front().settings;
+    const auto extends = std::find_if(settings.begin(), settings.end(),
+                                      [](const Setting& each) { return each.key == "extends"; });
+    if (extends == settings.end() || extends->is_null()) return files;
+    const ParameterValue parent = checked_value(*extends, {extends->key, std::string()});
+    path = find_file(std::get<std::string>(parent), path.parent_path(), presets, extends->origin);
+    std::error_code not_comparable;
+    for (const HardwareFile& child : files) {
+      if (!fs::equivalent(child.path, path, not_comparable)) continue;
+      throw InputError(extends->origin, "this makes " + child.path.string() + " extend itself",
+                       "extend a preset or another file");
+    }
+  }
+}
+
+}  // namespace vp_npu
