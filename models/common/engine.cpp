@@ -17,9 +17,9 @@ Engine::Engine(const sc_core::sc_module_name& name, const ComponentContext& cont
   claim_payload_.set_extension(claim_);
 }
 
-sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
+void Engine::send_claim(const Footprint& footprint, bool checks_only) {
   claim_->footprint = &footprint;
-  claim_->engine_cycles = work.compute_cycles;
+  claim_->checks_only = checks_only;
   claim_->fault.reset();
   claim_payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay;
@@ -27,6 +27,15 @@ sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
   if (!claim_payload_.is_response_ok()) {
     throw claim_->fault.value_or(DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM refused it"));
   }
+}
+
+void Engine::check_sram(const Footprint& footprint) {
+  send_claim(footprint, true);
+}
+
+sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
+  claim_->engine_cycles = work.compute_cycles;
+  send_claim(footprint, false);
   work.sram_conflict_cycles = claim_->timing.conflict_cycles;
   work.sram_bytes = claim_->bytes;
   work.sram_end = claim_->end;

@@ -32,6 +32,9 @@ class Engine : public sc_core::sc_module {
   // access out of range.
   sc_core::sc_time claim_sram(const Footprint& footprint, Work& work);
 
+  // Throws what `claim_sram` would, and claims nothing.
+  void check_sram(const Footprint& footprint);
+
   // The byte at an address that a claim has accepted. Only for runs that move data.
   std::uint8_t* sram_data(Address address = 0);
 
@@ -39,6 +42,7 @@ class Engine : public sc_core::sc_module {
   // Gives the time that the command still needs on return. May wait, and may throw DeviceFault.
   virtual sc_core::sc_time execute(const Command& command, Work& work) = 0;
 
+  void send_claim(const Footprint& footprint, bool checks_only);
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 
   const Clock& clock_;

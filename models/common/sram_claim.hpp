@@ -19,6 +19,7 @@ struct SramTiming {
 struct SramClaim : tlm::tlm_extension<SramClaim> {
   const Footprint* footprint = nullptr;  // accesses to system memory are ignored
   Cycles engine_cycles = 0;              // the engine spreads its accesses evenly over these
+  bool checks_only = false;  // asks whether the accesses are in range, and claims nothing
 
   // The answer.
   SramTiming timing;

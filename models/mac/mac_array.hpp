@@ -20,6 +20,13 @@ class MacArray : public Engine {
   virtual Cycles cycles(const Matmul& matmul) const = 0;
   virtual double peak_macs_per_cycle(DataType activations) const = 0;
 
+  // A model with a data path of its own, such as RTL, says here which products `compute` takes.
+  // The others take `cycles`, and their values come from the built-in kernels.
+  virtual bool computes(const Matmul& /*matmul*/) const { return false; }
+  // Writes `out` and gives the cycles that this took, without waiting. The operands are in range,
+  // at their addresses from `memory`. That is null in timing runs, which must take as many cycles.
+  virtual Cycles compute(const Matmul& matmul, std::uint8_t* memory);
+
   sc_core::sc_time execute(const Command& command, Work& work) final;
 
   Footprint footprint_;

@@ -5,5 +5,6 @@
 namespace vp_npu {
 
 Implementation systolic_mac();
+Implementation adder_tree_mac();
 
 }  // namespace vp_npu

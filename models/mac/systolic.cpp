@@ -1,7 +1,7 @@
 // A systolic array of `rows` x `cols` multipliers, weight- or output-stationary.
 #include <algorithm>
 
-#include "models/mac/mac_array.hpp"
+#include "models/mac/formula_mac.hpp"
 #include "models/mac/mac_models.hpp"
 
 namespace vp_npu {
@@ -83,38 +83,16 @@ class SystolicTiming {
   std::int64_t rows_per_sweep_;  // of `a`, for one pass over `b`
 };
 
-class SystolicMacArray : public MacArray {
- public:
-  SystolicMacArray(const sc_core::sc_module_name& name, const ComponentContext& context)
-      : MacArray(name, context), timing_(context.parameters) {}
-
- private:
-  MatmulPasses passes(const Matmul& matmul) const override { return timing_.passes(matmul); }
-  Cycles cycles(const Matmul& matmul) const override { return timing_.cycles(matmul); }
-  double peak_macs_per_cycle(DataType activations) const override {
-    return timing_.peak_macs_per_cycle(activations);
-  }
-
-  SystolicTiming timing_;
-};
-
 }  // namespace
 
 Implementation systolic_mac() {
-  return implement<SystolicMacArray>(
+  return implement_formula_mac<SystolicTiming>(
       "systolic", "a systolic array that takes 8 bits of each activation a cycle",
       {Parameter::choice("dataflow", {"ws", "os"}, "weight- or output-stationary"),
        Parameter::flag("overlap_weight_load", true, "folds run back to back"),
        Parameter::integer("weight_load_bytes_per_cycle", 256, 1, 1 << 24, "of unpacked weights"),
        Parameter::integer("accumulator_rows", 512, 1, 1 << 21,
-                          "rows of partial sums (ws); a taller input loads the weights again")},
-      [](const Parameters& parameters, CostModel& costs) {
-        const SystolicTiming timing(parameters);
-        costs.matmul_cycles = [timing](const Matmul& matmul) { return timing.cycles(matmul); };
-        costs.peak_macs_per_cycle = [timing](DataType activations) {
-          return timing.peak_macs_per_cycle(activations);
-        };
-      });
+                          "rows of partial sums (ws); a taller input loads the weights again")});
 }
 
 }  // namespace vp_npu

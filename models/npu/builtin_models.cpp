@@ -13,8 +13,8 @@ namespace vp_npu {
 Registry builtin_models() {
   Registry registry;
   for (const auto model :
-       {in_order_command_processor, strided_dma, banked_sram, ideal_sram, systolic_mac, simd_vector,
-        shared_bus_interconnect, lpddr_dram, fixed_latency_dram}) {
+       {in_order_command_processor, strided_dma, banked_sram, ideal_sram, systolic_mac,
+        adder_tree_mac, simd_vector, shared_bus_interconnect, lpddr_dram, fixed_latency_dram}) {
     registry.add(model());
   }
   return registry;

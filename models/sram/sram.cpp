@@ -45,7 +45,7 @@ void Sram::b_transport(int /*engine*/, tlm::tlm_generic_payload& payload,
     claim->bytes += access.region.shape.bytes() * access.passes;
     claim->end = std::max(claim->end, start + extent);
   }
-  claim->timing = serve(*claim);
+  if (!claim->checks_only) claim->timing = serve(*claim);
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
