@@ -66,7 +66,9 @@ bool suits_array(const Operand& operand, std::int64_t k, bool k_along_rows) {
 
 // The array without overlap. Types of more than 8 bits take a cycle for each byte.
 Cycles formula_cycles(const Matmul& matmul) {
-  const auto bytes = [](std::int64_t type) { return vp_npu::bytes_of(static_cast<DataType>(type)); };
+  const auto bytes = [](std::int64_t type) {
+    return vp_npu::bytes_of(static_cast<DataType>(type));
+  };
   const Cycles load = kSide * bytes(matmul.unpack_type != 0 ? matmul.unpack_type : matmul.b.type);
   const Cycles fold = load + matmul.m * bytes(matmul.a.type) + 2 * kSide - 2;
   return ceil_div(matmul.k, kSide) * ceil_div(matmul.n, kSide) * fold;

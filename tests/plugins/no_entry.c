@@ -1,0 +1,4 @@
+/* A shared library that is no plug-in. */
+int something_else(void) {
+  return 0;
+}
