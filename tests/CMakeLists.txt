@@ -12,6 +12,7 @@ target_compile_definitions(vp_npu_tests PRIVATE VP_NPU_SOURCE_DIR="${PROJECT_SOU
 add_dependencies(vp_npu_tests vp_npu)
 target_link_libraries(vp_npu_tests PRIVATE vp_npu::soc Catch2::Catch2 rapidcheck)
 include(accellera/accellera.cmake)
+add_subdirectory(plugins)
 
 # SystemC elaborates once per process, and CTest gives each test case its own.
 catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DISABLE_COPYRIGHT_MESSAGE=1)

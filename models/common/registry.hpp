@@ -20,8 +20,10 @@ class Registry {
   // default.
   CostModel cost_model(const Hardware& hardware) const;
 
-  // Builds the model that `hardware` chose for the role class `Module`: one of this registry, or
-  // else of the hardware's plug-ins.
+  // The model that `hardware` chose: one of this registry, or else of the hardware's plug-ins.
+  Implementation chosen(Role role, const Hardware& hardware) const;
+
+  // Builds the chosen model of the role class `Module`.
   template <class Module>
   std::unique_ptr<Module> make(const char* name, const Hardware& hardware, const Clock& clock,
                                Probe& probe) const {
@@ -33,7 +35,6 @@ class Registry {
  private:
   // Null if there is none. An empty name stands for the role's default.
   const Implementation* find(Role role, const std::string& name) const;
-  Implementation chosen(Role role, const Hardware& hardware) const;
 
   std::vector<Implementation> implementations_;
 };
