@@ -14,7 +14,7 @@ set_target_properties(systolic_array_rtl PROPERTIES POSITION_INDEPENDENT_CODE ON
                       EXPORT_COMPILE_COMMANDS OFF
                       INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${generated_headers}")
 
-add_library(verilated_array MODULE verilated_array.cpp)
+add_library(verilated_array MODULE array_driver.cpp verilated_array.cpp)
 target_link_libraries(verilated_array PRIVATE vp_npu::models systolic_array_rtl)
 
 configure_file(verilated_array.json verilated_array.json COPYONLY)
