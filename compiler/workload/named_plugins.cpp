@@ -8,13 +8,15 @@
 namespace vp_npu {
 
 Catalogue with_set_plugins(const ConfigurationRequest& request, Catalogue catalogue) {
-  for (const std::string& assignment : request.settings) {
-    for (Setting& setting : parse_assignment(assignment)) {
+  const auto add = [&](Settings settings) {
+    for (Setting& setting : settings) {
       if (setting.key != std::string("hardware.") + kPluginsKey) continue;
       setting.key = kPluginsKey;
       add_plugins({setting}, request.load_plugin, catalogue);
     }
-  }
+  };
+  for (const std::string& assignment : request.settings) add(parse_assignment(assignment));
+  add(request.input);  // where `compare` puts --against-set
   return catalogue;
 }
 

@@ -58,7 +58,7 @@ TEST_CASE("another model's tokenizer gets a notice") {
   const Workspace here;
   write_model(here);
   write_alphabet(here, "t.json", 26);
-  here.shell("sed s/d\\\":3/x\\\":3/ m/tokenizer.json >other.json");
+  here.shell(R"(sed s/d\":3/x\":3/ m/tokenizer.json >other.json)");
   const auto with = [&](const std::string& arguments) {
     return result_of(here, "--prompt abc --tokenizer " + arguments);
   };
