@@ -66,6 +66,7 @@ class Puppets : public sc_core::sc_module, private tlm::tlm_mm_interface {
 
  private:
   void free(Payload* /*payload*/) override {}
+  // NOLINTBEGIN(readability-make-member-function-const): sockets take no const callbacks
   void b_transport(Payload& payload, sc_time& delay) {
     act(payload, delay);
     if (sets_status) payload.set_response_status(tlm::TLM_OK_RESPONSE);
@@ -75,6 +76,7 @@ class Puppets : public sc_core::sc_module, private tlm::tlm_mm_interface {
     if (answered_phase != tlm::UNINITIALIZED_PHASE) phase = answered_phase;
     return answer;
   }
+  // NOLINTEND(readability-make-member-function-const)
   unsigned overlong_debug(Payload& payload) { return payload.get_data_length() + 1; }
   bool null_grant(Payload& /*payload*/, tlm::tlm_dmi& dmi) {
     dmi.allow_read_write();
@@ -96,6 +98,7 @@ const std::vector<Plant>& plants() {
     {Rule::kRequestAttributes, [](Puppets& p) { p.first.set_byte_enable_ptr(p.data.data()); p.block(); }},
     {Rule::kRequestAttributes, [](Puppets& p) { p.first.set_dmi_allowed(true); p.request(p.first); }},
     {Rule::kRequestAttributes, [](Puppets& p) { p.block(); p.block(); }},
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it takes the memory manager's free for C's
     {Rule::kMemoryManager, [](Puppets& p) { p.first.release(); p.request(p.first); }},
     {Rule::kMemoryManager, [](Puppets& p) { p.first.set_mm(nullptr); p.request(p.first); }},
     {Rule::kPayloadInUse, [](Puppets& p) { p.request(p.first); p.request(p.first); }},
