@@ -79,6 +79,31 @@ TEST_CASE("Integers round to even and saturate, and NaN becomes 0", "[kernels]")
   });
 }
 
+TEST_CASE("uint16 spans 0 to 65535, also with scales and zero points", "[kernels]") {
+  check_on_every_target(100, [] {
+    const std::vector<float> given{-1, 0.5, 1.5, 40000, 65534.5, 65535.5, 1e30, NAN};
+    const std::vector<float> stored{0, 0, 2, 40000, 65534, 65535, 65535, 0};
+    std::vector<float> values(pick(1, 70));
+    std::vector<float> expected;
+    for (float& value : values) {
+      const Index which = pick(0, 7);
+      value = given[which];
+      expected.push_back(stored[which]);
+    }
+    RC_ASSERT(through(DataType::kUint16, values) == expected);
+
+    Memory memory;
+    const Index cols = pick(1, 70);
+    Operand operand = memory.any_layout(2, cols);
+    operand.type = code(DataType::kUint16);
+    operand.scale_type = pick_one<Index>({code(DataType::kFp16), code(DataType::kFp32)});
+    const double offset = operand.zero_points != 0 ? 0 : 2;
+    const Formula rows = [&](Index row, Index col) { return offset + noise(1)(row, col); };
+    memory.fill(operand, 2, cols, rows);
+    RC_ASSERT(memory.holds(operand, 2, cols, rows, 4.0 / 65535));
+  });
+}
+
 TEST_CASE("int4 has its low nibble first, and pads an odd count with 0", "[kernels]") {
   std::vector<float> values(33, -2);
   for (std::size_t i = 1; i < values.size(); i += 2) values[i] = 7;

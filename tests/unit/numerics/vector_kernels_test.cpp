@@ -126,8 +126,9 @@ TEST_CASE("Softmax steps over tiles give masked attention, and zeros for unseen 
     const Index tile = pick(1, 35);
     const Index keys = tile * pick(1, 4);
     const Band band = any_band();
-    // Large enough to overflow without the running maximum.
-    const Formula scores = [](Index row, Index key) { return 200 + 4 * noise(1)(row, key); };
+    // Large enough to overflow without the running maximum, or to lie near the lower cap.
+    const double level = pick_one<double>({200, -600});
+    const Formula scores = [&](Index row, Index key) { return level + 4 * noise(1)(row, key); };
     const Formula values = noise(2);
     Memory memory;
     Vector step{rows, tile};
@@ -137,12 +138,20 @@ TEST_CASE("Softmax steps over tiles give masked attention, and zeros for unseen 
     step.alpha = float_field(0.5);
     const double cap = pick(0, 1) * 150;
     step.beta = float_field(cap);
+    const bool by_mask = pick(0, 1) != 0;  // rather than by the step's own band
     for (Index first = 0; first < keys; first += tile) {
       step.out = step.a = memory.fp32(rows, tile, [&](Index row, Index col) {
         return sees(band, row, first + col) ? scores(row, first + col) : NAN;
       });
       step.accumulate = first > 0;
       step.band = {band.rows_per_position, band.diagonal - first, band.window};
+      if (by_mask) {
+        const Operand mask{memory.reserve(rows * tile * 2), code(DataType::kUint16), tile * 2};
+        memory.fill(mask, rows, tile,
+                    [&](Index row, Index col) { return sees(step.band, row, col) ? 65535 : 0; });
+        compute_vector(Opcode::kMask, {rows, tile, step.a, step.a, mask}, memory.bytes.data());
+        step.band = {};
+      }
       compute_vector(Opcode::kSoftmaxStep, step, memory.bytes.data());
       const Operand v =
           memory.fp32(tile, kWidth, [&](Index row, Index col) { return values(first + row, col); });
