@@ -113,7 +113,8 @@ TEST_CASE("cores: a far transfer waits for the other core's banks") {
     CHECK(rig.run({"WAIT wait=s1\nCOPY" + column + " from.row_pitch=64 to.address=0x200000000",
                    "WAIT signal=s1\nFILL" + column}) == VP_NPU_OK);
     CHECK(rig.duration_ns(1, Opcode::kFill) == 1016);
-    CHECK(rig.duration_ns(0, Opcode::kCopy) == Approx(2000 + 16).margin(8));
+    // The FILL leaves it 16 words, and the other 984 go at its own pace of 1000 in 1016 cycles.
+    CHECK(rig.duration_ns(0, Opcode::kCopy) == Approx(1016 + 1000 + 16).margin(1));
   });
 }
 

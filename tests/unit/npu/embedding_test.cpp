@@ -111,6 +111,29 @@ TEST_CASE("reset: the command cancels a launch, with the input unbound") {
   });
 }
 
+TEST_CASE("reset: a transfer in bursts stops half way") {
+  constexpr std::int64_t kBytes = 256 * kKiB;  // about 8 us of DRAM time, after a FILL of 4 us
+  NpuRig blocking({{"transport", std::string("lt")}});
+  NpuRig phased({{"transport", std::string("at")}});
+  for (NpuRig* rig : {&blocking, &phased}) {
+    rig->spawn([&, rig] {
+      const std::string run = fmt::format(" run_bytes={} rows=1 planes=1 ", kBytes);
+      rig->launch({"FILL" + run + "pattern=0x0101\nSTORE" + run + "to.address=r1"});
+      NpuRig::sleep_ns(6000);
+      rig->drive_reset(true);
+      rig->drive_reset(false);
+      NpuRig::sleep_ns(20'000);
+      CHECK(rig->peek(NpuRig::kParameters, 1) == Bytes{1});
+      CHECK(rig->peek(NpuRig::kParameters + kBytes / 2, 1) == Bytes{0});
+      rig->open();
+      CHECK(rig->run({tokens_from(1, 3)}) == VP_NPU_OK);
+    });
+  }
+  blocking.simulate();
+  CHECK(blocking.tokens == counting_from(1, 3));
+  CHECK(phased.tokens == counting_from(1, 3));
+}
+
 TEST_CASE("registers: they serve nb_transport and debug reads, and refuse DMI") {
   NpuRig rig({{"weight_cache.size_kb", std::int64_t{2}}});
   rig.simulate([&] {
