@@ -1,5 +1,6 @@
 #include "models/command_processor/engine_queues.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 #include "models/common/clock.hpp"
@@ -66,12 +67,13 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
                        CommandExtension& extension) {
   const Slot& slot = queue.slots[queue.head];
   const Instruction& instruction = *slot.command.instruction;
-  if (slot.issued > sc_core::sc_time_stamp()) sc_core::wait(slot.issued - sc_core::sc_time_stamp());
+  const sc_core::sc_time now = sc_core::sc_time_stamp();
+  if (slot.issued > now) sc_core::wait(slot.issued - now);
 
-  const Picoseconds at_head = clock_.now_ps();
+  const Picoseconds at_head = clock_.to_ps(std::max(slot.issued, now));
   if (!synchroniser_.take(queue.thread, slot.command, slot.issued)) return pop(queue);
   Execution execution{&slot.command, queue.thread.core};
-  execution.start = execution.end = clock_.now_ps();
+  execution.start = execution.end = instruction.waits.empty() ? at_head : clock_.now_ps();
   execution.blocked = execution.start - at_head;
   execution.blocked_by = queue.thread.woken_by->queue;
   execution.blocked_by_core = queue.thread.woken_by->core;

@@ -20,6 +20,10 @@ using sc_core::sc_time_stamp;
 // Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
 constexpr std::uint64_t kMaxRunAhead = 4096;
 
+[[noreturn]] void refuse_engine(QueueId queue) {
+  refuse_command("this NPU has no engine " + queue_name(queue));
+}
+
 }  // namespace
 
 Sequencer::Sequencer(int core, const ComponentContext& context, Synchroniser& synchroniser)
@@ -97,8 +101,8 @@ void Sequencer::issue_all(InstructionBuffer& code, ControlState& state, std::siz
   }
 }
 
-Command* Sequencer::reserve(QueueId queue) {
-  if (queue >= queues_.size()) refuse_command("this NPU has no engine " + queue_name(queue));
+inline Command* Sequencer::reserve(QueueId queue) {
+  if (queue >= queues_.size()) refuse_engine(queue);
   return queues_.reserve(queue);
 }
 
@@ -108,7 +112,8 @@ void Sequencer::launch_operator() {
   local_time_ = std::max(local_time_, sc_time_stamp()) + operator_time_;
 }
 
-std::int64_t Sequencer::execute(const Command& command, std::int64_t next, ControlState& state) {
+inline std::int64_t Sequencer::execute(const Command& command, std::int64_t next,
+                                       ControlState& state) {
   switch (command.opcode()) {
     case Opcode::kEnd:
     case Opcode::kWait:

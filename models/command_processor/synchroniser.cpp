@@ -23,33 +23,23 @@ void Synchroniser::sleep(Thread& thread) {
   sc_core::wait(thread.alarm_);
 }
 
-bool Synchroniser::take(Thread& thread, const Command& command, const sc_core::sc_time& issued) {
-  for (const SemaphoreUse& use : command.instruction->waits) {
-    Semaphore& semaphore = semaphores_[use.id];
-    while (semaphore.count < use.count && !fault_) {
-      thread.blocked_ = &command;
-      thread.issued_ = issued;
-      thread.semaphore_ = use.id;
-      thread.next_waiter_ = std::exchange(semaphore.first_waiter, &thread);
-      while (thread.blocked_ != nullptr && !fault_) sleep(thread);
-      thread.blocked_ = nullptr;
-    }
-    semaphore.count -= use.count;
-  }
-  return !fault_;
+void Synchroniser::await_signal(Thread& thread, std::uint16_t semaphore, const Command& command,
+                                const sc_core::sc_time& issued) {
+  thread.blocked_ = &command;
+  thread.issued_ = issued;
+  thread.semaphore_ = semaphore;
+  thread.next_waiter_ = std::exchange(semaphores_[semaphore].first_waiter, &thread);
+  while (thread.blocked_ != nullptr && !fault_) sleep(thread);
+  thread.blocked_ = nullptr;
 }
 
-void Synchroniser::give(const Thread& signaller, const Instruction& instruction) {
-  if (fault_) return;  // the waiters have left without taking themselves off the lists
-  for (const SemaphoreUse& use : instruction.signals) {
-    Semaphore& semaphore = semaphores_[use.id];
-    semaphore.count += use.count;
-    for (Thread* waiter = std::exchange(semaphore.first_waiter, nullptr); waiter != nullptr;
-         waiter = waiter->next_waiter_) {
-      waiter->blocked_ = nullptr;
-      waiter->woken_by = &signaller;
-      wake(*waiter);
-    }
+void Synchroniser::wake_waiters(Semaphore& semaphore, const Thread& signaller) {
+  if (fault_) return;  // they have left without taking themselves off the list
+  for (Thread* waiter = std::exchange(semaphore.first_waiter, nullptr); waiter != nullptr;
+       waiter = waiter->next_waiter_) {
+    waiter->blocked_ = nullptr;
+    waiter->woken_by = &signaller;
+    wake(*waiter);
   }
 }
 

@@ -48,8 +48,22 @@ class Synchroniser {
   }
 
   // Takes the command's waits in turn. False after a fault.
-  bool take(Thread& thread, const Command& command, const sc_core::sc_time& issued);
-  void give(const Thread& signaller, const Instruction& instruction);
+  bool take(Thread& thread, const Command& command, const sc_core::sc_time& issued) {
+    for (const SemaphoreUse& use : command.instruction->waits) {
+      while (semaphores_[use.id].count < use.count && !fault_)
+        await_signal(thread, use.id, command, issued);
+      semaphores_[use.id].count -= use.count;
+    }
+    return !fault_;
+  }
+
+  void give(const Thread& signaller, const Instruction& instruction) {
+    for (const SemaphoreUse& use : instruction.signals) {
+      Semaphore& semaphore = semaphores_[use.id];
+      semaphore.count += use.count;
+      if (semaphore.first_waiter != nullptr) wake_waiters(semaphore, signaller);
+    }
+  }
 
   // Wakes every thread, to drop the commands that have not started. Only the first fault is kept.
   void abort(FaultReport fault);
@@ -63,6 +77,9 @@ class Synchroniser {
     Thread* first_waiter = nullptr;
   };
 
+  void await_signal(Thread& thread, std::uint16_t semaphore, const Command& command,
+                    const sc_core::sc_time& issued);
+  void wake_waiters(Semaphore& semaphore, const Thread& signaller);
   FaultReport describe_deadlock() const;
 
   int cores_;

@@ -55,18 +55,22 @@ Link::Link(const sc_core::sc_module_name& name, const Hardware& hardware, const 
 void Link::b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const int core = engine / engines_per_core_;
   auto* claim = payload.get_extension<SramClaim>();
-  if (claim == nullptr ||
-      std::none_of(claim->footprint->begin(), claim->footprint->end(),
-                   [](const Access& access) { return leaves_own_window(access); })) {
-    return srams[core]->b_transport(payload, delay);
+  if (claim != nullptr) {
+    for (const Access& access : *claim->footprint) {
+      if (leaves_own_window(access)) return payload.set_response_status(answer_far(core, *claim));
+    }
   }
+  srams[core]->b_transport(payload, delay);
+}
+
+tlm::tlm_response_status Link::answer_far(int core, SramClaim& claim) {
   try {
-    serve_far(core, *claim);
-    count(core, *claim->footprint);
-    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    serve_far(core, claim);
+    count(core, *claim.footprint);
+    return tlm::TLM_OK_RESPONSE;
   } catch (const DeviceFault& fault) {
-    claim->fault = fault;
-    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    claim.fault = fault;
+    return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   }
 }
 

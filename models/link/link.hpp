@@ -31,11 +31,13 @@ class Link : public sc_core::sc_module {
   void b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   bool get_direct_mem_ptr(int engine, tlm::tlm_generic_payload& payload, tlm::tlm_dmi& grant);
 
+  tlm::tlm_response_status answer_far(int core, SramClaim& claim);
+  void count(int core, const Footprint& footprint);
+
   // These throw DeviceFault.
   void serve_far(int core, SramClaim& claim);
   void claim_sram(std::int64_t core, SramClaim& claim);
   void claim_weight_cache(SramClaim& claim);
-  void count(int core, const Footprint& footprint);
 
   const Clock& clock_;
   int engines_per_core_;
