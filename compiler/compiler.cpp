@@ -1,8 +1,11 @@
 #include "compiler/compiler.hpp"
 
+#include <algorithm>
+#include <fmt/core.h>
 #include <numeric>
 
 #include "compiler/emit/taps.hpp"
+#include "compiler/graph/fusion.hpp"
 #include "compiler/graph/transformer.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
@@ -18,33 +21,62 @@ constexpr std::int64_t kLongestChunkOfLogits = 256;
 std::vector<Phase> phases_of(const Workload& workload) {
   const std::int64_t prompt = workload.prompt_tokens;
   const std::int64_t longest = workload.all_logits ? kLongestChunkOfLogits : kLongestChosenChunk;
-  const std::int64_t chunk = workload.chunk_tokens != 0
-                                 ? workload.chunk_tokens
-                                 : ceil_div(prompt, ceil_div(prompt, longest));
-  std::vector<Phase> phases{{PhaseKind::kPrefill, workload.prefill_policy, 0, prompt, chunk}};
-  if (workload.max_new_tokens > 0)
-    phases.push_back(
-        {PhaseKind::kDecode, workload.decode_policy, prompt, workload.max_new_tokens, 1});
+  const std::int64_t chunk =
+      workload.chunk_tokens != 0 ? workload.chunk_tokens : evened(prompt, longest);
+  std::vector<Phase> phases{
+      {PhaseKind::kPrefill, workload.prefill_policy, 0, prompt, chunk, 1, workload.cores}};
+  if (workload.max_new_tokens > 0) {
+    phases.push_back({PhaseKind::kDecode, workload.decode_policy, prompt, workload.max_new_tokens,
+                      1, workload.batch, workload.cores});
+  }
   return phases;
+}
+
+// Empty unless every phase fits.
+std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workload) {
+  std::vector<PhasePlan> plans;
+  for (const Phase& phase : phases_of(workload)) {
+    const std::optional<PhasePlan> plan = search_tilings(target, phase);
+    if (!plan) return {};
+    plan_sram(plans.emplace_back(*plan));
+  }
+  return plans;
+}
+
+[[noreturn]] void refuse_sram(const Target& target, const Workload& workload) {
+  std::int64_t bytes = 0;
+  for (const Phase& phase : phases_of(workload))
+    bytes = std::max(bytes, sufficient_sram_bytes(target, phase));
+  throw InputError(target.hardware.origins.at("sram.size_kb"),
+                   "the SRAM is too small for this model's smallest tiles",
+                   fmt::format("give it at least {} KB", ceil_div(bytes, kKiB)));
 }
 
 }  // namespace
 
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs) {
-  Compilation result{build_transformer(workload)};
-  check_model_fits(result.graph, workload, hardware);
-  result.weights = plan_weight_image(result.graph, hardware.mac_rows());
+  const Graph plain = build_transformer(workload);
+  check_model_fits(plain, workload, hardware);
+  Compilation result{workload.fuses ? fused(plain) : plain,
+                     plan_weight_image(plain, hardware.mac_rows())};
   const Target target{result.graph, result.weights, hardware, costs};
+  result.plans = plan_phases(target, workload);
+  if (result.plans.empty() && workload.fuses) {
+    result.graph = plain;  // its smallest tiles need not hold whole heads
+    result.plans = plan_phases(target, workload);
+  }
+  if (result.plans.empty()) refuse_sram(target, workload);
 
-  for (const Phase& phase : phases_of(workload)) {
-    PhasePlan& plan = result.plans.emplace_back(search_tilings(target, phase));
-    plan_sram(plan);
+  for (const PhasePlan& plan : result.plans) {
+    const Phase& phase = plan.phase;
     const Stream& stream = result.streams.emplace_back(schedule_phase(target, plan));
     result.context.phases.push_back(
         {phase.name(), encode(stream), phase.pass_tokens,
-         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0)});
+         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
+             (workload.batch / phase.sequences)});
     result.context.phases.back().taps = list_taps(result.graph, plan);
   }
+  result.mac_cols = hardware.mac_cols();
   result.context.cache = result.graph.cache;
   plan_dram(target, result.plans, workload.max_seq_len, result.context);
   check_context_fits(result.context, workload, hardware);

@@ -16,6 +16,7 @@ struct Compilation {
   std::vector<PhasePlan> plans;  // these two as the context's phases
   std::vector<Stream> streams;
   Context context;
+  std::int64_t mac_cols = 0;
 };
 
 // Throws InputError if the workload does not fit the hardware.

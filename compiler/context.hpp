@@ -60,7 +60,7 @@ struct CompiledPhase {
   std::vector<Tap> taps;
 
   std::int64_t tokens(const Workload& workload) const {
-    return name == "decode" ? workload.max_new_tokens : workload.prompt_tokens;
+    return workload.batch * (name == "decode" ? workload.max_new_tokens : workload.prompt_tokens);
   }
   std::string file_name() const { return name + "_cmd_stream.bin"; }
 };

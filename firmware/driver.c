@@ -79,6 +79,7 @@ void vp_npu_encode_request(const struct vp_npu_request* request, uint8_t* block)
   vp_npu_write32(block + VP_NPU_PARAM_INVERSE_TEMPERATURE, bits_of(request->inverse_temperature));
   vp_npu_write32(block + VP_NPU_PARAM_TOP_P, bits_of(request->top_p));
   vp_npu_write32(block + VP_NPU_PARAM_SEED, request->seed);
+  vp_npu_write32(block + VP_NPU_PARAM_SEQUENCE_INDEX, request->sequence);
   size_t stops = 0;
   for (; stops < request->stop_count && stops < VP_NPU_MAX_STOP_TOKENS; ++stops) {
     vp_npu_write32(block + VP_NPU_PARAM_STOP_TOKENS + 4 * stops, request->stop_tokens[stops]);
@@ -95,7 +96,12 @@ enum vp_npu_status vp_npu_prepare(struct vp_npu_device* device, uint64_t paramet
                                   const struct vp_npu_request* request, const uint32_t* prompt) {
   uint8_t bytes[VP_NPU_PARAM_BYTES];
   vp_npu_encode_request(request, bytes);
-  enum vp_npu_status status = write_memory(device, parameters, bytes, sizeof bytes);
+  enum vp_npu_status status = write_memory(device, parameters, bytes, VP_NPU_PARAM_SEQUENCE);
+  if (status != VP_NPU_OK) return status;
+  const uint64_t record =
+      VP_NPU_PARAM_SEQUENCE + (uint64_t)request->sequence * VP_NPU_SEQUENCE_BYTES;
+  status = write_memory(device, parameters + record, bytes + VP_NPU_PARAM_SEQUENCE,
+                        VP_NPU_SEQUENCE_BYTES);
 
   for (size_t done = 0; done < request->prompt_tokens && status == VP_NPU_OK;) {
     const uint64_t address = request->prompt + 4 * (uint64_t)done;

@@ -42,6 +42,7 @@ struct vp_npu_request {
   uint32_t seed;
   uint32_t stop_count; /* at most VP_NPU_MAX_STOP_TOKENS */
   const uint32_t* stop_tokens;
+  uint32_t sequence; /* of a batch; the records of the others stay as they are */
 };
 
 enum vp_npu_status {

@@ -16,7 +16,8 @@ enum {
   VP_NPU_PARAM_STOP_COUNT = 40,
   VP_NPU_PARAM_STOP_TOKENS = 44, /* decode ends after the step that writes one of these */
   VP_NPU_MAX_STOP_TOKENS = 8,
-  VP_NPU_PARAM_SEQUENCE = 128, /* the other bytes before it are reserved, and zero */
+  VP_NPU_PARAM_SEQUENCE_INDEX = 76, /* the sequence of a batch that a prefill takes */
+  VP_NPU_PARAM_SEQUENCE = 128,      /* a record for each sequence; other bytes before are zero */
 
   /* From the start of a sequence's record */
   VP_NPU_SEQUENCE_KV_CACHE = 0,
@@ -25,9 +26,12 @@ enum {
   VP_NPU_SEQUENCE_POSITION = 20,   /* tokens in the cache; the device advances it */
   VP_NPU_SEQUENCE_NEXT_TOKEN = 24, /* chosen by the device, and not yet in the cache */
   VP_NPU_SEQUENCE_DONE = 28,       /* the device sets it at a stop token */
+  VP_NPU_SEQUENCE_STOPPING = 32,   /* the device's own */
   VP_NPU_SEQUENCE_BYTES = 64,
 
-  VP_NPU_PARAM_BYTES = VP_NPU_PARAM_SEQUENCE + VP_NPU_SEQUENCE_BYTES
+  VP_NPU_TOKEN_BITS = 24, /* of a word in the token FIFO; its sequence is in the rest */
+
+  VP_NPU_PARAM_BYTES = VP_NPU_PARAM_SEQUENCE + VP_NPU_SEQUENCE_BYTES /* with one sequence */
 };
 
 #endif

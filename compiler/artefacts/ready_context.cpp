@@ -67,10 +67,13 @@ std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::
 }
 
 vp_npu_request driver_request(const Context& context, const Workload& workload, std::uint64_t base,
-                              const std::vector<std::uint32_t>& stop_tokens) {
+                              const std::vector<std::uint32_t>& stop_tokens,
+                              std::int64_t sequence) {
   const auto address_of = [&](RegionId region) { return base + context.dram[region].offset; };
   vp_npu_request request{address_of(RegionId::kWeights), address_of(RegionId::kActivations),
                          address_of(RegionId::kKvCache), address_of(RegionId::kPrompt)};
+  request.sequence = sequence;
+  request.kv_cache += sequence * (context.dram[RegionId::kKvCache].bytes / workload.batch);
   request.layers = workload.model.layers;
   request.prompt_tokens = workload.prompt_tokens;
   request.steps = workload.max_new_tokens;

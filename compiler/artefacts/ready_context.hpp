@@ -40,6 +40,7 @@ std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::
 
 // The driver's request for the workload, with the context at `base`. It refers to `stop_tokens`.
 vp_npu_request driver_request(const Context& context, const Workload& workload, std::uint64_t base,
-                              const std::vector<std::uint32_t>& stop_tokens);
+                              const std::vector<std::uint32_t>& stop_tokens,
+                              std::int64_t sequence = 0);
 
 }  // namespace vp_npu

@@ -88,10 +88,10 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
                                   {"taps", describe(phase.taps)}};
   }
   const CacheShape& cache = stored.context.cache;
-  file["cache"] = {{"heads", cache.heads},
-                   {"positions", cache.positions},
-                   {"head_dim", cache.head_dim},
-                   {"format", describe(cache.format)}};
+  file["cache"] = {{"heads", cache.heads},         {"positions", cache.positions},
+                   {"head_dim", cache.head_dim},   {"format", describe(cache.format)},
+                   {"sequences", cache.sequences}, {"block_positions", cache.block_positions},
+                   {"is_kept", cache.is_kept}};
   file["stop_tokens"] = stored.context.stop_tokens;
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
@@ -142,8 +142,10 @@ StoredContext read_context(const std::filesystem::path& folder) {
                                        read_taps(phase.at("taps"))});
     }
     const Json& cache = file.at("cache");
-    stored.context.cache = {cache.at("heads"), cache.at("positions"), cache.at("head_dim"),
-                            read_format(cache.at("format"))};
+    stored.context.cache = {cache.at("heads"),     cache.at("positions"),
+                            cache.at("head_dim"),  read_format(cache.at("format")),
+                            cache.at("sequences"), cache.at("block_positions"),
+                            cache.at("is_kept")};
     file.at("stop_tokens").get_to(stored.context.stop_tokens);
     stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))

@@ -71,11 +71,15 @@ Json weights(const Compilation& compilation) {
 
 Json kv_cache(const Compilation& compilation) {
   const CacheShape& shape = compilation.graph.cache;
+  if (!shape.is_kept) return nullptr;
   const CacheLayout layout(shape);
   Json cache{{"layout", "static"},
              {"type", name_of(shape.format.type)},
              {"quantisation", quantisation(shape.format)},
              {"shape", {shape.heads, shape.positions, shape.head_dim}},
+             {"sequences", shape.sequences},
+             {"sequence_stride", compilation.graph.layers * layout.layer_stride},
+             {"block_positions", shape.block_positions},
              {"layer_stride", layout.layer_stride},
              {"head_stride", layout.head_stride},
              {"position_stride", layout.position_stride}};
@@ -93,21 +97,24 @@ Json describe(const Buffer& buffer) {
 
 Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
   const Graph& graph = compilation.graph;
-  Json sram{{"bytes", plan.sram_bytes}, {"stream", describe(plan.stream)}};
+  Json sram{{"cores", plan.cores}, {"bytes", plan.sram_bytes}, {"stream", describe(plan.stream)}};
   for (std::size_t index = 0; index < graph.activations.size(); ++index) {
     const Activation& activation = graph.activations[index];
     const Placement& placement = plan.activations.placements[index];
+    if (activation.cols == 0) continue;
     const bool in_sram = placement.space == Space::kLocal;
     sram["activations"].push_back(
         {{"name", activation.name},
          {"shape", {placement.rows, activation.cols}},
          {"type", name_of(activation.format.type)},
          {"quantisation", quantisation(activation.format)},
+         {"pitch", placement.pitch},
          {"memory", in_sram ? "sram" : "dram"},
          {"offset", placement.offset +
                         (in_sram ? 0 : compilation.context.dram[RegionId::kActivations].offset)}});
   }
   for (std::size_t op = 0; op < graph.operators.size(); ++op) {
+    if (plan.tilings[op].is_absorbed) continue;
     Json& buffers = sram["buffers"][graph.operators[op].name] = Json::object();
     for (std::size_t use = 0; use < kBufferNames.size(); ++use) {
       const Buffer& buffer = plan.tilings[op].buffers[use];

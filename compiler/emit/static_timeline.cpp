@@ -42,15 +42,19 @@ struct TileDescriber {
     return {{"tokens", tiling.rows}, {"cols", tiling.cols * op.unit_cols}};
   }
   Json operator()(const Attention& /*op*/) const {
-    return {{"tokens", tiling.rows}, {"heads", tiling.depth}, {"positions", tiling.cols}};
+    return {{"tokens", tiling.rows},
+            {"heads", tiling.depth},
+            {"positions", tiling.cols},
+            {"halves", tiling.halves}};
   }
   Json operator()(const Projection& op) const {
-    constexpr std::array kKept{"nothing", "input", "weights"};
     return {{"m", tiling.rows},
             {"n", tiling.cols},
             {"k", tiling.depth * weights.constants[op.weights].layout.panels.front().cols},
-            {"loop_order", tiling.reuse == Reuse::kWeights ? "nmk" : "mnk"},
-            {"keeps", kKept[static_cast<std::size_t>(tiling.reuse)]}};
+            {"weights_n", tiling.stream_cols},
+            {"keeps", tiling.keeps_input ? "input" : "sums"},
+            {"normalises", tiling.normalises},
+            {"caches_weights", tiling.caches_weights}};
   }
 };
 
@@ -60,10 +64,13 @@ void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::
   for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
     const Operator& op = compilation.graph.operators[index];
     const Tiling& tiling = plan.tilings[index];
+    if (tiling.is_absorbed) continue;
     schedule.add({{"op", op.name},
                   {"stage", kStages[static_cast<std::size_t>(op.stage)]},
                   {"tile", std::visit(TileDescriber{tiling, compilation.weights}, op.work)},
                   {"tiles_in_flight", tiling.slots},
+                  {"cores", plan.cores},
+                  {"token_ways", tiling.token_ways},
                   {"estimate_ms", plan.estimates_ms[index]}});
   }
 }
@@ -101,8 +108,10 @@ void for_each_tile(const Stream& stream, Visit&& visit) {
 
 void write_tile_dag(const Stream& stream, const std::string& phase, std::ostream& out) {
   std::map<std::uint16_t, std::vector<std::int64_t>> signallers;
+  std::vector<std::uint16_t> operators;  // by tile
   for_each_tile(stream,
                 [&](const Instruction& instruction, std::int64_t id, const Json& /*loops*/) {
+                  operators.push_back(instruction.operator_id);
                   for (const SemaphoreUse& use : instruction.signals)
                     signallers[use.id].push_back(id);
                 });
@@ -118,8 +127,10 @@ void write_tile_dag(const Stream& stream, const std::string& phase, std::ostream
     for (const SemaphoreUse& use : instruction.waits) {
       const std::vector<std::int64_t>& all = signallers[use.id];
       const auto later = std::lower_bound(all.begin(), all.end(), id);
+      if (later == all.begin()) continue;  // another core signals it
       earlier.push_back(*std::prev(later));
-      if (later != all.end()) carried.push_back(*later);
+      if (later != all.end() && !loops.empty() && operators[*later] == instruction.operator_id)
+        carried.push_back(*later);
     }
     Json node = tile_node(stream, instruction, id);
     node.update(
@@ -158,13 +169,14 @@ void write_static_timeline(const Compilation& compilation, const CostModel& cost
     if (!unrolled_layer) continue;
 
     ArrayWriter unrolled(out, phase.name() + "_unrolled_tile_dag");
-    unroll_layer(stream, phase, *unrolled_layer, costs, [&](const UnrolledTile& tile) {
-      Json node = tile_node(stream, *tile.command.instruction, tile.id);
-      node.update({{"dependencies", tile.dependencies},
-                   {"start_ns", std::llround(tile.start_ns)},
-                   {"latency_ns", std::llround(tile.latency_ns)}});
-      unrolled.add(node);
-    });
+    unroll_layer(stream, phase, *unrolled_layer, costs, compilation.mac_cols,
+                 [&](const UnrolledTile& tile) {
+                   Json node = tile_node(stream, *tile.command.instruction, tile.id);
+                   node.update({{"dependencies", tile.dependencies},
+                                {"start_ns", std::llround(tile.start_ns)},
+                                {"latency_ns", std::llround(tile.latency_ns)}});
+                   unrolled.add(node);
+                 });
   }
   out << "\n}\n";
 }

@@ -5,8 +5,8 @@ namespace vp_npu {
 std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
   std::vector<Tap> taps;
   for (const auto& [name, after, view] : graph.exposed) {
-    Tap& tap = taps.emplace_back(
-        Tap{name, static_cast<std::int64_t>(after + 1), graph.operators[after].stage});
+    if (plan.tilings[after].is_absorbed) continue;
+    Tap& tap = taps.emplace_back(Tap{name, plan.operator_id(after), graph.operators[after].stage});
     tap.cols = view.cols;
     tap.format = view.format;
     if (!view.exists()) {
@@ -14,6 +14,7 @@ std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
       tap.pitch = plan.tilings[after].depth;
     } else if (view.is_cache()) {
       tap.place = view.kind == View::Kind::kKeys ? Tap::Place::kKeys : Tap::Place::kValues;
+      tap.offset = graph.cache.is_kept ? 0 : plan.activations.passing_cache_offset;
     } else {
       const Placement& placement = plan.activations.placements[view.index];
       tap.place = placement.space == Space::kLocal ? Tap::Place::kSram : Tap::Place::kActivations;

@@ -26,8 +26,8 @@ struct Frontier {
   }
 };
 
-double latency_ns(const Command& command, const CostModel& costs) {
-  Tally tally(costs);
+double latency_ns(const Command& command, const CostModel& costs, std::int64_t mac_cols) {
+  Tally tally(costs, mac_cols);
   const Opcode opcode = command.opcode();
   if (opcode == Opcode::kMatmul) return tally.matmul(command.as<Matmul>(), 1);
   if (info_of(opcode).unit == Unit::kVector) return tally.vector(opcode, command.as<Vector>(), 1);
@@ -36,7 +36,7 @@ double latency_ns(const Command& command, const CostModel& costs) {
   const Shape shape = region_of(transfer, stores ? transfer.to : transfer.from).shape;
   if (shape.empty()) return 0;
   if (opcode == Opcode::kCopy) return tally.copy(kFirstDmaQueue, shape, 1);
-  return tally.transfer(kFirstDmaQueue, stores ? Direction::kWrite : Direction::kRead, shape, 1);
+  return tally.transfer(kFirstDmaQueue, stores ? Direction::kWrite : Direction::kRead, shape, {1});
 }
 
 // Calls `visit` for each engine command of a launch with this request.
@@ -57,7 +57,11 @@ void walk(const Stream& stream, const vp_npu_request& request,
       visit(command);
     } else if (info.opcode == Opcode::kScalarLoad) {
       const auto load = command.as<Scalar>();
-      state.set_register(load.result, vp_npu_read32(&parameters.at(load.a)));
+      // The one record stands for those of a whole batch.
+      const std::int64_t records =
+          std::max<std::int64_t>(0, load.a - VP_NPU_PARAM_SEQUENCE) / VP_NPU_SEQUENCE_BYTES;
+      state.set_register(load.result,
+                         vp_npu_read32(&parameters.at(load.a - records * VP_NPU_SEQUENCE_BYTES)));
     } else if (info.opcode != Opcode::kScalarStore && info.opcode != Opcode::kWait &&
                info.opcode != Opcode::kWriteToken) {
       const std::int64_t next = state.execute(command, code.offsets[index]);
@@ -70,7 +74,8 @@ void walk(const Stream& stream, const vp_npu_request& request,
 }  // namespace
 
 void unroll_layer(const Stream& stream, const Phase& phase, std::int64_t layer,
-                  const CostModel& costs, const std::function<void(const UnrolledTile&)>& visit) {
+                  const CostModel& costs, std::int64_t mac_cols,
+                  const std::function<void(const UnrolledTile&)>& visit) {
   vp_npu_request request{};
   request.first_layer = layer;
   request.layers = request.steps = 1;
@@ -85,11 +90,13 @@ void unroll_layer(const Stream& stream, const Phase& phase, std::int64_t layer,
     Frontier& frontier = queues[instruction.queue];
     for (const SemaphoreUse& use : instruction.waits) {
       std::deque<Frontier>& given = signals[use.id];
+      if (given.empty()) continue;  // another core signals it
       frontier.merge(given.at(use.count - 1));
       given.erase(given.begin(), given.begin() + use.count);
     }
     if (instruction.opcode != Opcode::kSync && command.scope.layer == layer) {
-      UnrolledTile tile{tiles++, command, {}, frontier.time_ns, latency_ns(command, costs)};
+      UnrolledTile tile{
+          tiles++, command, {}, frontier.time_ns, latency_ns(command, costs, mac_cols)};
       for (const std::int64_t before : frontier.tiles_before) {
         if (before != 0) tile.dependencies.push_back(before - 1);
       }

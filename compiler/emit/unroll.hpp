@@ -18,9 +18,10 @@ struct UnrolledTile {
   double latency_ns;
 };
 
-// Visits that layer's commands in the phase's first pass. A SYNC is no tile: it only hands its
-// dependencies on.
+// Visits the first core's commands of that layer in the phase's first pass. A SYNC is no tile: it
+// only hands its dependencies on.
 void unroll_layer(const Stream& stream, const Phase& phase, std::int64_t layer,
-                  const CostModel& costs, const std::function<void(const UnrolledTile&)>& visit);
+                  const CostModel& costs, std::int64_t mac_cols,
+                  const std::function<void(const UnrolledTile&)>& visit);
 
 }  // namespace vp_npu

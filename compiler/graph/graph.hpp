@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -52,6 +53,9 @@ struct CacheShape {
   std::int64_t positions = 0;
   std::int64_t head_dim = 0;
   RowFormat format;
+  std::int64_t sequences = 1;        // each has a cache of its own
+  std::int64_t block_positions = 1;  // decode reads whole blocks
+  bool is_kept = true;               // else one layer's place serves all in turn
 };
 
 // Columns of a matrix, with a row for each token.
@@ -61,6 +65,7 @@ struct View {
     kActivation,
     kLastToken,   // the head's view of an earlier stage's activation
     kBroadcast,   // a constant of one row
+    kRowScales,   // a constant's, as one row
     kByPosition,  // a constant with a row for each position
     kKeys,
     kValues,
@@ -75,6 +80,8 @@ struct View {
   bool exists() const { return kind != Kind::kNone; }
   bool is_activation() const { return kind == Kind::kActivation || kind == Kind::kLastToken; }
   bool is_cache() const { return kind == Kind::kKeys || kind == Kind::kValues; }
+  bool is_by_position() const { return is_cache() || kind == Kind::kByPosition; }
+  bool is_one_row() const { return kind == Kind::kBroadcast || kind == Kind::kRowScales; }
   View columns(std::int64_t first, std::int64_t count) const {
     return {kind, index, first_col + first, count, format};
   }
@@ -88,12 +95,6 @@ struct Embedding {
   float scale;
 };
 
-// out = in * transpose(weights)
-struct Projection {
-  View out, in;
-  std::size_t weights;
-};
-
 // One vector opcode on every row. Tiles hold whole units of columns; a `b` or `c` that is no wider
 // than a unit serves all.
 struct Rowwise {
@@ -102,6 +103,32 @@ struct Rowwise {
   std::int64_t unit_cols = 1;
   float alpha = 0;
   float beta = 0;
+};
+
+// A row-wise operator on a projection's sums, which stand for its `a` and `out`.
+struct Step {
+  Rowwise op;
+  std::size_t part = 0;
+  bool reads_second_part = false;  // as its `b`
+};
+
+constexpr std::size_t kMostSteps = 5;
+
+// Output channels of a projection that go through the same steps, the last of which writes `out`.
+struct Segment {
+  View out;
+  std::vector<std::int64_t> first_rows;  // in the weights, of its one part or two
+  std::vector<Step> steps;
+
+  std::int64_t unit_cols() const;
+};
+
+// in * transpose(weights)
+struct Projection {
+  View in;
+  std::size_t weights;
+  std::vector<Segment> segments;
+  std::optional<Rowwise> norm;  // the operator before, if only this one reads its result
 };
 
 // Causal attention over the cache, which already holds this pass's tokens.
@@ -133,6 +160,7 @@ struct Exposed {
 
 struct Graph {
   std::int64_t layers = 0;
+  std::vector<LayerRun> layer_runs;
   Windows windows;
   CacheShape cache;
   std::vector<Activation> activations;
@@ -140,6 +168,9 @@ struct Graph {
   std::vector<Operator> operators;  // in the order of execution
   std::size_t logits = 0;           // the activation that the host may read
   std::vector<Exposed> exposed;
+
+  std::int64_t layers_to_run() const;
+  bool runs_layer(std::int64_t layer) const;
 };
 
 // Everything that the operator reads or writes, weights aside.

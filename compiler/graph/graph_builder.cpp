@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "compiler/weights/matrix_layout.hpp"
+
 namespace vp_npu {
 namespace {
 
@@ -39,6 +41,16 @@ std::size_t GraphBuilder::matrix(const std::string& name, std::int64_t cols,
   weights.in_panels = true;
   weights.input_block_cols = input_format(cols).block_cols;
   return constant(weights);
+}
+
+Projection GraphBuilder::projection(const View& out, const View& in, std::size_t weights) const {
+  const WeightFormat& format = graph.constants[weights].format;
+  Rowwise finish{Opcode::kConvert};
+  if (is_integer(format.stored) && format.group == 0) {
+    finish.opcode = Opcode::kMul;
+    finish.b = {View::Kind::kRowScales, weights, 0, out.cols, {kScaleType}};
+  }
+  return {in, weights, {{out, {0}, {{finish}}}}};
 }
 
 View GraphBuilder::vector(const std::string& name, const std::vector<ConstantPart>& parts) {

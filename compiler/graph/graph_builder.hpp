@@ -31,6 +31,7 @@ class GraphBuilder {
   // Weights for the MAC array, whose parts are rows.
   std::size_t matrix(const std::string& name, std::int64_t cols, const WeightFormat& format,
                      const std::vector<ConstantPart>& parts);
+  Projection projection(const View& out, const View& in, std::size_t weights) const;
   // One row in the activations' type, whose parts are columns.
   View vector(const std::string& name, const std::vector<ConstantPart>& parts);
   View by_position(const Constant& table);

@@ -34,12 +34,12 @@ class TransformerBuilder : GraphBuilder {
         workload_(workload),
         model_(workload.model),
         precisions_(workload.precisions) {
-    const RowFormat cached{precisions_.kv_cache,
-                           is_integer(precisions_.kv_cache) ? model_.head_dim : 0,
-                           precisions_.kv_zero_points};
     graph.layers = model_.layers;
     graph.windows = model_.windows;
-    graph.cache = {model_.kv_heads, workload.context_len, model_.head_dim, cached};
+    graph.cache = {model_.kv_heads,        workload.context_len, model_.head_dim,
+                   cache_format(workload), workload.batch,       workload.kv_block_positions,
+                   workload.keeps_cache};
+    graph.layer_runs = workload.layer_runs;
   }
 
   Graph build() && {
@@ -159,7 +159,7 @@ class TransformerBuilder : GraphBuilder {
     const View normed = norm_for_projection("final_norm", hidden);
     const View logits = activation("logits", model_.vocab_size, {DataType::kFp32});
     add("lm_head",
-        Projection{logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")});
+        projection(logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")));
     if (model_.logit_softcap != 0) {
       Rowwise cap{Opcode::kSoftCap, logits, logits};
       cap.beta = static_cast<float>(model_.logit_softcap);
@@ -195,7 +195,7 @@ class TransformerBuilder : GraphBuilder {
   View project(const std::string& name, const View& input, Parts parts, bool has_bias) {
     const std::size_t weights = matrix(name, input.cols, precisions_.weights, parts);
     const View out = activation(name, graph.constants[weights].rows);
-    add(name, Projection{out, input, weights});
+    add(name, projection(out, input, weights));
     if (has_bias) {
       for (ConstantPart& part : parts) part.name += "_bias";
       add_to(out, name + "_bias", vector(name + "_bias", parts));

@@ -1,11 +1,14 @@
 #include "compiler/memory/activation_plan.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include "compiler/weights/matrix_layout.hpp"
+#include "compiler/memory/cache_layout.hpp"
 
 namespace vp_npu {
 namespace {
+
+constexpr std::int64_t kNegligibleShare = 32;  // of the SRAM
 
 struct LiveRange {
   std::size_t activation = 0;
@@ -47,28 +50,66 @@ std::int64_t pack(std::vector<LiveRange>& ranges) {
   return end;
 }
 
+std::int64_t bytes_in(const Activation& activation, const Phase& phase) {
+  return phase.rows_of(activation.stage) * activation.format.bytes(activation.cols);
+}
+
+// Activations of up to `largest` bytes go to SRAM.
+ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int64_t largest) {
+  ActivationPlan plan;
+  std::vector<LiveRange> in_sram;
+  std::vector<LiveRange> in_dram;
+  for (LiveRange range : live_ranges(graph)) {
+    const std::size_t index = plan.placements.size();
+    const Activation& activation = graph.activations[index];
+    const bool stays = index != graph.logits && bytes_in(activation, phase) <= largest;
+    const std::int64_t rows = phase.rows_of(activation.stage);
+    const std::int64_t row_bytes = activation.format.bytes(activation.cols);
+    const std::int64_t pitch = stays ? spread_pitch(row_bytes, rows) : row_bytes;
+    plan.placements.push_back({stays ? Space::kLocal : Space::kSystem, 0, rows, pitch});
+    range.bytes = round_up(rows * pitch, kAlignment);
+    if (index == graph.logits) {
+      plan.dram_bytes = range.bytes;
+    } else if (activation.cols != 0) {
+      (stays ? in_sram : in_dram).push_back(range);
+    }
+  }
+  const auto place = [&](std::vector<LiveRange>& ranges, std::int64_t& end) {
+    const std::int64_t start = end;
+    end += pack(ranges);
+    for (const LiveRange& range : ranges)
+      plan.placements[range.activation].offset = start + range.offset;
+  };
+  place(in_sram, plan.sram_bytes);
+  place(in_dram, plan.dram_bytes);
+  plan.passing_cache_offset = plan.dram_bytes;
+  if (!graph.cache.is_kept) plan.dram_bytes += CacheLayout(graph.cache).layer_bytes;
+  return plan;
+}
+
 }  // namespace
 
-ActivationPlan plan_activations(const Graph& graph, std::int64_t tokens, Space space) {
-  ActivationPlan plan;
-  std::vector<LiveRange> ranges = live_ranges(graph);
-  for (LiveRange& range : ranges) {
-    const Activation& activation = graph.activations[range.activation];
-    const std::int64_t rows = activation.stage == Stage::kHead ? 1 : tokens;
-    const std::int64_t pitch = activation.format.bytes(activation.cols);
-    plan.placements.push_back({space, 0, rows, pitch});
-    range.bytes = round_up(rows * pitch, kAlignment);
+std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& phase,
+                                             std::int64_t sram_bytes) {
+  std::set<std::int64_t> sizes;
+  for (std::size_t index = 0; index < graph.activations.size(); ++index) {
+    if (index != graph.logits) sizes.insert(bytes_in(graph.activations[index], phase));
   }
-  plan.placements[graph.logits].space = Space::kSystem;
-  plan.dram_bytes = ranges[graph.logits].bytes;
-  ranges.erase(ranges.begin() + graph.logits);
+  sizes.erase(0);
+  std::vector<ActivationPlan> plans{plan_activations(graph, phase, 0)};
+  for (const std::int64_t size : sizes) {
+    const ActivationPlan plan = plan_activations(graph, phase, size);
+    if (plan.sram_bytes >= sram_bytes) break;
+    // What takes next to no room is not worth a search without it.
+    if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
+    plans.push_back(plan);
+  }
+  return plans;
+}
 
-  std::int64_t& end = space == Space::kLocal ? plan.sram_bytes : plan.dram_bytes;
-  const std::int64_t start = end;
-  end += pack(ranges);
-  for (const LiveRange& range : ranges)
-    plan.placements[range.activation].offset = start + range.offset;
-  return plan;
+std::int64_t spread_pitch(std::int64_t row_bytes, std::int64_t rows) {
+  if (rows == 1 || row_bytes <= kAlignment) return row_bytes;
+  return (ceil_div(row_bytes, kAlignment) | 1) * kAlignment;
 }
 
 }  // namespace vp_npu

@@ -1,10 +1,11 @@
-// Where a phase keeps its activations. Those whose lives do not overlap share bytes.
+// Where a phase keeps its activations. Those whose lives do not overlap share bytes. One in SRAM
+// has a whole copy on every core.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "compiler/graph/graph.hpp"
+#include "compiler/tiling/phase.hpp"
 #include "models/arch/isa/footprint.hpp"
 
 namespace vp_npu {
@@ -20,14 +21,19 @@ struct ActivationPlan {
   std::vector<Placement> placements;  // as in the graph
   std::int64_t sram_bytes = 0;
   std::int64_t dram_bytes = 0;
+  std::int64_t passing_cache_offset = 0;  // of one layer's keys and values, if no cache keeps them
 
   bool in_sram(const View& view) const {
     return view.is_activation() && placements[view.index].space == Space::kLocal;
   }
 };
 
-// The logits always start the activations region, where the host finds them. All else goes to
-// `space`.
-ActivationPlan plan_activations(const Graph& graph, std::int64_t tokens, Space space);
+// The plans worth trying: with no activation in SRAM, and then with ever larger ones while they
+// fit. The logits always start the activations region, where the host finds them.
+std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& phase,
+                                             std::int64_t sram_bytes);
+
+// A pitch of an odd number of words, so that the rows of a narrow tile start in every bank in turn.
+std::int64_t spread_pitch(std::int64_t row_bytes, std::int64_t rows);
 
 }  // namespace vp_npu

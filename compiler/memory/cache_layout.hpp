@@ -1,4 +1,4 @@
-// The static KV layout: [layer][keys, values][head][position][head_dim].
+// The static KV layout: [sequence][layer][keys, values][head][position][head_dim].
 #pragma once
 
 #include <cstdint>
@@ -12,13 +12,16 @@ struct CacheLayout {
   std::int64_t position_stride;
   std::int64_t head_stride;
   std::int64_t values_offset;
-  std::int64_t layer_stride;
+  std::int64_t layer_bytes;
+  std::int64_t layer_stride;  // 0 if no cache is kept
 
   explicit CacheLayout(const CacheShape& shape)
       : position_stride(shape.format.bytes(shape.head_dim)),
-        head_stride(round_up(shape.positions * position_stride, kAlignment)),
+        head_stride(round_up(round_up(shape.positions, shape.block_positions) * position_stride,
+                             kAlignment)),
         values_offset(shape.heads * head_stride),
-        layer_stride(2 * values_offset) {}
+        layer_bytes(2 * values_offset),
+        layer_stride(shape.is_kept ? layer_bytes : 0) {}
 };
 
 }  // namespace vp_npu

@@ -32,8 +32,8 @@ void check_model_fits(const Graph& graph, const Workload& workload, const Hardwa
     weights += (constant.per_layer ? layers : 1) * lay_out(constant, hardware.mac_rows()).bytes;
   }
   const CacheShape& shape = graph.cache;
-  const double cache =
-      2 * layers * shape.positions * shape.format.bytes(shape.heads * shape.head_dim);
+  const double cache = 2 * (shape.is_kept ? layers : 1) * shape.sequences * shape.positions *
+                       shape.format.bytes(shape.heads * shape.head_dim);
   require_room(workload, hardware, weights, cache, weights + cache);
 }
 
@@ -48,12 +48,13 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
   for (const PhasePlan& plan : plans)
     activation_bytes = std::max(activation_bytes, plan.activations.dram_bytes);
 
+  const CacheShape& cache = target.graph.cache;
   const std::array<std::int64_t, kRegionNames.size()> sizes{
-      VP_NPU_PARAM_BYTES,
+      VP_NPU_PARAM_SEQUENCE + cache.sequences * VP_NPU_SEQUENCE_BYTES,
       bytes_of(DataType::kInt32, max_seq_len),
       stream_bytes,
       target.weights.bytes,
-      target.graph.layers * CacheLayout(target.graph.cache).layer_stride,
+      cache.sequences * target.graph.layers * CacheLayout(cache).layer_stride,
       activation_bytes};
   std::int64_t offset = 0;
   for (std::size_t region = 0; region < sizes.size(); ++region) {

@@ -4,6 +4,11 @@
 
 namespace vp_npu {
 
+OperatorScope::OperatorScope(const CoreProgram& shared, const Tiling& tiling)
+    : CoreProgram(shared), dma(shared.target.hardware.dma_engines()), tiling_(tiling) {
+  barrier(program, core);
+}
+
 void OperatorScope::join(const Queues& queues) {
   for (const QueueId queue : queues) {
     if (joined_.insert(queue).second) order(program, {kVectorQueue}, {queue});
@@ -17,16 +22,39 @@ Ring& OperatorScope::ring(const Queues& stages, std::int64_t slots) {
   return rings_.emplace_back(program, each, slots);
 }
 
+void OperatorScope::share_stream() {
+  if (tiling_.token_ways == 1) return;
+  join(stream.lanes());
+  stream.join_chain(tiling_.token_ways);
+}
+
 void OperatorScope::finish() {
   // Engines report before they take their slots back, which would only hold up the report.
   order(program, {joined_.begin(), joined_.end()}, {kVectorQueue});
   for (Ring& ring : rings_) ring.close();
+  stream.leave_chain();
+  program.reuse_semaphores();
 }
 
-Location OperatorScope::locate(const View& view) const {
+void OperatorScope::each_rows(const Expr& tokens,
+                              const std::function<void(const Span&, const Span&)>& visit) {
+  const std::int64_t skipped = core.index % tiling_.token_ways * tiling_.rows;
+  program.tiles(tokens, tiling_.rows * tiling_.token_ways, [&](const Span& all) {
+    if (tiling_.token_ways == 1) return visit(all, all);
+    visit({all.first + skipped, program.clamp(all.count - skipped, tiling_.rows)}, all);
+  });
+}
+
+Place OperatorScope::place_of(const Expr& row) const {
+  if (sequences.count() == 1) return pass.place;
+  return sequences.place_of(program.min(row, sequences.count() - 1));
+}
+
+Location OperatorScope::locate(const View& view, const Place& place) const {
+  if (!view.exists()) return {true};
   const std::int64_t skipped = view.bytes(view.first_col);
   if (view.is_activation()) {
-    const Placement& placement = plan_.activations.placements[view.index];
+    const Placement& placement = plan.activations.placements[view.index];
     const bool in_sram = placement.space == Space::kLocal;
     const Expr row = view.kind == View::Kind::kLastToken ? pass.last_row : 0;
     return {in_sram,
@@ -35,18 +63,22 @@ Location OperatorScope::locate(const View& view) const {
   }
   if (view.is_cache()) {
     const CacheLayout cache(target.graph.cache);
+    const Expr base = target.graph.cache.is_kept
+                          ? place.kv_cache + pass.layer * cache.layer_stride
+                          : pass.activations + plan.activations.passing_cache_offset;
     return {false,
-            pass.kv_cache + pass.layer * cache.layer_stride +
-                pass.position * cache.position_stride +
+            base + place.position * cache.position_stride +
                 (view.kind == View::Kind::kValues ? cache.values_offset : 0),
             view.format, cache.position_stride, cache.head_stride};
   }
+  const MatrixLayout& layout = target.weights.constants[view.index].layout;
   const Expr start = constant_address(view.index) + skipped;
   if (view.kind == View::Kind::kBroadcast) return {false, start, view.format, 0};
-  const std::int64_t pitch = target.weights.constants[view.index].layout.row_bytes();
+  if (view.kind == View::Kind::kRowScales)
+    return {false, start + layout.row_scales_offset, view.format, 0};
   const Expr row =
-      pass.position + pass.windowed * target.graph.constants[view.index].windowed_first_row;
-  return {false, start + row * pitch, view.format, pitch};
+      place.position + pass.windowed * target.graph.constants[view.index].windowed_first_row;
+  return {false, start + row * layout.row_bytes(), view.format, layout.row_bytes()};
 }
 
 Expr OperatorScope::constant_address(std::size_t index) const {

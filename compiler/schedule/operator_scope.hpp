@@ -1,10 +1,11 @@
-// What scheduling one operator works with: the program, its data's addresses, and its engines.
+// What scheduling one operator on one core works with: the program, its data's addresses, and its
+// engines.
 #pragma once
 
 #include <deque>
 #include <set>
 
-#include "compiler/schedule/ring.hpp"
+#include "compiler/schedule/sequences.hpp"
 #include "compiler/schedule/weight_stream.hpp"
 #include "compiler/tiling/search.hpp"
 
@@ -12,13 +13,26 @@ namespace vp_npu {
 
 // What is known only at run time.
 struct PassValues {
-  Expr weights, activations, kv_cache;  // the regions' addresses
-  Expr token_ids, next_token;           // addresses too
-  Expr tokens, position;
+  Expr weights, activations;  // the regions' addresses
+  Expr token_ids;             // an address too
+  std::int64_t token_pitch = kWordBytes;
+  Expr tokens;
+  Place place;  // unless each row is a sequence of its own
   Expr layer;
   Expr windowed;       // 1 in a layer with a sliding window, else 0
   Expr last_row;       // of the last pass, for the head
-  Expr next_position;  // that of the token which the head chooses
+  Expr tokens_before;  // past the sequence's recorded position: the head chooses the next one
+};
+
+// What outlives operators.
+struct CoreProgram {
+  Core core;
+  Program& program;
+  WeightStream& stream;
+  const Sequences& sequences;
+  const Target& target;
+  const PhasePlan& plan;
+  const PassValues& pass;
 };
 
 // Where a view's first row starts.
@@ -31,35 +45,36 @@ struct Location {
 };
 
 // Operators run one after another, but for the weight stream, which runs ahead. The vector queue
-// is the hub: every engine waits for it before an operator, and it waits for them all after.
-class OperatorScope {
+// is the hub: every engine waits for it before an operator, and it waits for them all after. The
+// cores' hubs meet as each operator starts.
+class OperatorScope : public CoreProgram {
  public:
-  OperatorScope(Program& to, WeightStream& from, const Target& compiled, const PhasePlan& plan,
-                const PassValues& values)
-      : program(to),
-        stream(from),
-        target(compiled),
-        pass(values),
-        dma(compiled.hardware.dma_engines()),
-        plan_(plan) {}
+  OperatorScope(const CoreProgram& shared, const Tiling& tiling);
 
-  Program& program;
-  WeightStream& stream;
-  const Target& target;
-  const PassValues& pass;
   const DmaRoles dma;
 
   // Makes the queues take part in this operator. Like `ring`, it belongs outside all loops.
   void join(const Queues& queues);
   // A ring of one queue a stage. It lasts until `finish`.
   Ring& ring(const Queues& stages, std::int64_t slots);
+  // The cores that divide the tokens also share the stream's tiles.
+  void share_stream();
   void finish();
 
-  Location locate(const View& view) const;
+  // Of the shares into which the cores divide columns or heads.
+  std::int64_t shares() const { return core.count / tiling_.token_ways; }
+  std::int64_t share() const { return core.index / tiling_.token_ways; }
+  // For each tile of tokens: this core's, which may be empty, and those of its whole share.
+  void each_rows(const Expr& tokens, const std::function<void(const Span&, const Span&)>& visit);
+
+  // That of the sequence to which the row belongs.
+  Place place_of(const Expr& row) const;
+  Location locate(const View& view) const { return locate(view, pass.place); }
+  Location locate(const View& view, const Place& place) const;
   Expr constant_address(std::size_t index) const;
 
  private:
-  const PhasePlan& plan_;
+  const Tiling& tiling_;
   std::set<QueueId> joined_;
   std::deque<Ring> rings_;
 };

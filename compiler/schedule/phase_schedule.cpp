@@ -1,109 +1,116 @@
 #include "compiler/schedule/phase_schedule.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "compiler/memory/weight_cache.hpp"
 #include "compiler/schedule/operator_schedules.hpp"
 #include "firmware/parameter_block.h"
 
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kWord = 4;
-constexpr std::int64_t kAddress = 8;
-
-Expr parameter(std::int64_t offset) {
-  return Expr::of_register(kParameterRegister) + offset;
-}
-
-Expr sequence_field(std::int64_t offset) {
-  return parameter(VP_NPU_PARAM_SEQUENCE + offset);
-}
-
+// One core's section.
 class PhaseSchedule {
  public:
-  PhaseSchedule(const Target& target, const PhasePlan& plan)
+  PhaseSchedule(const Target& target, const PhasePlan& plan, std::int64_t core)
       : target_(target),
         plan_(plan),
-        stream_(program_, DmaRoles(target.hardware.dma_engines()), plan.stream) {
-    pass_.weights = program_.load(parameter(VP_NPU_PARAM_WEIGHTS), kAddress);
-    pass_.activations = program_.load(parameter(VP_NPU_PARAM_ACTIVATIONS), kAddress);
-    pass_.kv_cache = program_.load(sequence_field(VP_NPU_SEQUENCE_KV_CACHE), kAddress);
-    pass_.next_token = sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN);
-    layers_.first = program_.load(parameter(VP_NPU_PARAM_FIRST_LAYER), kWord);
-    layers_.count = program_.load(parameter(VP_NPU_PARAM_LAYERS), kWord);
-    start_ = program_.load(sequence_field(VP_NPU_SEQUENCE_POSITION), kWord);
+        core_{core, plan.cores},
+        program_(program_for(core_)),
+        stream_(program_, core_, DmaRoles(target.hardware.dma_engines()), plan.stream),
+        sequences_(program_, core_, first_sequence(), plan.phase.sequences) {
+    program_.keep_semaphores();
+    pass_.weights = program_.load(parameter(VP_NPU_PARAM_WEIGHTS), kAddressBytes);
+    pass_.activations = program_.load(parameter(VP_NPU_PARAM_ACTIVATIONS), kAddressBytes);
+    layers_.first = program_.load(parameter(VP_NPU_PARAM_FIRST_LAYER), kWordBytes);
+    layers_.count = program_.load(parameter(VP_NPU_PARAM_LAYERS), kWordBytes);
+    if (sequences_.count() == 1) start_ = sequences_.place_of(0);
   }
 
   std::vector<Instruction> build() && {
-    if (plan_.phase.kind == PhaseKind::kPrefill) {
-      prefill();
-    } else {
+    if (plan_.phase.decodes()) {
       decode();
+    } else {
+      prefill();
     }
     stream_.close();
     return std::move(program_).finish();
   }
 
  private:
+  // A prefill takes one sequence of a batch.
+  Expr first_sequence() {
+    if (target_.graph.cache.sequences == plan_.phase.sequences) return 0;
+    return program_.load(parameter(VP_NPU_PARAM_SEQUENCE_INDEX), kWordBytes);
+  }
+
   void prefill() {
     const std::int64_t chunk = plan_.phase.pass_tokens;
-    const Expr prompt = program_.load(sequence_field(VP_NPU_SEQUENCE_PROMPT), kAddress);
-    const Expr length = program_.load(sequence_field(VP_NPU_SEQUENCE_LENGTH), kWord);
+    const Expr prompt = sequences_.load(0, VP_NPU_SEQUENCE_PROMPT, kAddressBytes);
+    const Expr length = sequences_.load(0, VP_NPU_SEQUENCE_LENGTH);
     program_.loop(
         program_.divide_up(length, chunk),
         [&](const Expr& step) {
           const Expr done = step * chunk;
-          body(prompt + done * kWord, program_.min(chunk, length - done), start_ + done);
+          pass_.token_ids = prompt + done * kWordBytes;
+          body(program_.min(chunk, length - done), done);
         },
         LoopMark::kStep);
-    head(program_.remainder(length - 1, chunk), start_ + length);
-    commit(start_ + length);
+    head(program_.remainder(length - 1, chunk), length);
+    sequences_.commit(start_.position + length);
   }
 
   void decode() {
-    const Expr stop_tokens = program_.load(parameter(VP_NPU_PARAM_STOP_COUNT), kWord);
+    const Range pinned = pinned_weights(target_.graph, target_.weights, plan_.phase,
+                                        target_.hardware.weight_cache_bytes());
+    if (pinned.count != 0) stream_.fill_cache(pass_.weights + pinned.first, pinned.count);
+    pass_.token_ids = sequences_.field(0, VP_NPU_SEQUENCE_NEXT_TOKEN);
+    pass_.token_pitch = VP_NPU_SEQUENCE_BYTES;
+    const Expr stop_tokens = program_.load(parameter(VP_NPU_PARAM_STOP_COUNT), kWordBytes);
     program_.loop(
-        program_.load(parameter(VP_NPU_PARAM_STEPS), kWord),
+        program_.load(parameter(VP_NPU_PARAM_STEPS), kWordBytes),
         [&](const Expr& step) {
-          const Expr token = program_.load(pass_.next_token, kWord);
-          program_.write_token(token);
-          body(pass_.next_token, 1, start_ + step);
-          head(0, start_ + step + 1);
-          commit(start_ + step + 1);
-          program_.break_if(mark_done(token, stop_tokens));
+          sequences_.start_step(stop_tokens);
+          body(sequences_.count(), step);
+          head(0, 1);
+          sequences_.end_step();
         },
         LoopMark::kStep);
   }
 
-  // Sets the sequence's done flag if `token` is a stop token, and returns whether it is.
-  Expr mark_done(const Expr& token, const Expr& stop_tokens) {
-    Expr done = program_.counter(0);
-    program_.loop(stop_tokens, [&](const Expr& index) {
-      const Expr stop = program_.load(parameter(VP_NPU_PARAM_STOP_TOKENS) + index * kWord, kWord);
-      const Expr below = program_.less(token, stop);
-      program_.assign(done, program_.max(done, 1 - below - program_.less(stop, token)));
-    });
-    program_.loop(done, [&](const Expr& /*once*/) {
-      program_.store(sequence_field(VP_NPU_SEQUENCE_DONE), 1, kWord);
-    });
-    return done;
-  }
-
-  void body(const Expr& token_ids, const Expr& tokens, const Expr& position) {
-    pass_.token_ids = token_ids;
+  void body(const Expr& tokens, const Expr& tokens_done) {
     pass_.tokens = tokens;
-    pass_.position = position;
+    pass_.place = {start_.kv_cache, start_.position + tokens_done};
     run(Stage::kInput);
-    program_.loop(
-        layers_.count,
-        [&](const Expr& layer) {
-          pass_.layer = layer;
-          pass_.windowed = is_windowed(layer);
-          run(Stage::kLayer);
-        },
-        LoopMark::kLayer, layers_.first);
+    each_layer([&](const Expr& layer) {
+      pass_.layer = layer;
+      pass_.windowed = is_windowed(layer);
+      run(Stage::kLayer);
+    });
     pass_.layer = pass_.windowed = 0;
     run(Stage::kOutput);
+  }
+
+  // Those that the workload asks for, within the range of the parameter block.
+  void each_layer(const Program::Body& body) {
+    const std::vector<LayerRun>& runs = target_.graph.layer_runs;
+    if (target_.graph.layers_to_run() == target_.graph.layers)
+      return program_.loop(layers_.count, body, LoopMark::kLayer, layers_.first);
+    program_.loop(static_cast<std::int64_t>(runs.size()), [&](const Expr& index) {
+      const Expr first = program_.counter(runs.front().first);
+      const Expr count = program_.counter(runs.front().count);
+      for (std::size_t run = 1; run < runs.size(); ++run) {
+        program_.scope([&] {
+          const Expr is_reached = program_.less(static_cast<std::int64_t>(run) - 1, index);
+          program_.assign(first, first + is_reached * (runs[run].first - runs[run - 1].first));
+          program_.assign(count, count + is_reached * (runs[run].count - runs[run - 1].count));
+        });
+      }
+      const Expr from = program_.max(first, layers_.first);
+      program_.loop(program_.min(first + count, layers_.first + layers_.count) - from, body,
+                    LoopMark::kLayer, from);
+    });
   }
 
   Expr is_windowed(const Expr& layer) {
@@ -112,28 +119,23 @@ class PhaseSchedule {
     return program_.less(program_.remainder(layer, windows.full_every), windows.full_every - 1);
   }
 
-  void head(const Expr& last_row, const Expr& next_position) {
-    pass_.tokens = 1;
-    pass_.position = 0;
-    pass_.next_position = next_position;
+  void head(const Expr& last_row, const Expr& tokens_before) {
+    pass_.tokens = sequences_.count();
+    pass_.place = {};
     pass_.last_row = last_row;
+    pass_.tokens_before = tokens_before;
     run(Stage::kHead);
-  }
-
-  // The cache counts only what has been written to it, so a fault leaves the position as it was.
-  void commit(const Expr& position) {
-    program_.wait_for_all();
-    program_.store(sequence_field(VP_NPU_SEQUENCE_POSITION), position, kWord);
   }
 
   void run(Stage stage) {
     for (std::size_t index = 0; index < target_.graph.operators.size(); ++index) {
       const Operator& op = target_.graph.operators[index];
-      if (op.stage != stage) continue;
-      program_.set_operator(static_cast<std::uint16_t>(index + 1));
+      const Tiling& tiling = plan_.tilings[index];
+      if (op.stage != stage || tiling.is_absorbed) continue;
+      program_.set_operator(plan_.operator_id(index));
       program_.scope([&] {
-        OperatorScope scope(program_, stream_, target_, plan_, pass_);
-        std::visit([&](const auto& work) { schedule(work, plan_.tilings[index], scope); }, op.work);
+        OperatorScope scope({core_, program_, stream_, sequences_, target_, plan_, pass_}, tiling);
+        std::visit([&](const auto& work) { schedule(work, tiling, scope); }, op.work);
         scope.finish();
       });
     }
@@ -142,22 +144,32 @@ class PhaseSchedule {
 
   const Target& target_;
   const PhasePlan& plan_;
+  Core core_;
   Program program_;
   WeightStream stream_;
+  Sequences sequences_;
   PassValues pass_;
   Span layers_;
-  Expr start_;
+  Place start_;
 };
 
 }  // namespace
 
 Stream schedule_phase(const Target& target, const PhasePlan& plan) {
-  Stream stream{1,
+  Stream stream{static_cast<std::uint32_t>(plan.cores),
                 static_cast<std::uint32_t>(plan.sram_bytes),
                 static_cast<std::uint32_t>(target.hardware.dma_engines()),
-                {"control"}};
-  for (const Operator& op : target.graph.operators) stream.operators.push_back(op.name);
-  stream.entries.push_back({plan.phase.name(), {Section{PhaseSchedule(target, plan).build()}}});
+                {"control"},
+                {{plan.phase.name()}}};
+  const std::int64_t cache_bytes = target.hardware.weight_cache_bytes();
+  stream.weight_cache_bytes =
+      pinned_weights(target.graph, target.weights, plan.phase, cache_bytes).count;
+  for (std::size_t op = 0; op < plan.tilings.size(); ++op) {
+    if (!plan.tilings[op].is_absorbed) stream.operators.push_back(target.graph.operators[op].name);
+    if (plan.tilings[op].caches_weights) stream.weight_cache_bytes = cache_bytes;
+  }
+  for (std::int64_t core = 0; core < plan.cores; ++core)
+    stream.entries.front().sections.push_back({PhaseSchedule(target, plan, core).build()});
   return stream;
 }
 

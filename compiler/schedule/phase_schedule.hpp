@@ -5,8 +5,7 @@
 
 namespace vp_npu {
 
-// A stream with one entry point, named after the phase. Operator `i` of the graph has the id `i +
-// 1`.
+// A stream with one entry point, named after the phase, and a section for each of its cores.
 Stream schedule_phase(const Target& target, const PhasePlan& plan);
 
 }  // namespace vp_npu

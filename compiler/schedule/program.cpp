@@ -39,6 +39,7 @@ void Program::scope(const std::function<void()>& body) {
 
 void Program::loop(const Expr& count, const Body& body, LoopMark mark, const Expr& first) {
   scope([&] {
+    if (count.is_constant() && count.constant() <= 0) return;
     if (mark == LoopMark::kNone && count.is_constant() && count.constant() == 1) return body(first);
     const std::uint8_t index = new_register();
     end_block();
@@ -105,6 +106,7 @@ void Program::count_round(const Expr& counter, std::int64_t period) {
 }
 
 void Program::store(const Expr& address, const Expr& value, std::int64_t bytes) {
+  end_block();  // a signal that follows must follow the store too
   append(Opcode::kScalarStore, terms_of(ScalarOf<Expr>{0, address, value, bytes}));
 }
 
@@ -134,9 +136,18 @@ void Program::vector(Opcode opcode, VectorOf<Expr> fields) {
   append_command(opcode, kVectorQueue, terms_of(fields));
 }
 
-std::uint16_t Program::new_semaphore() {
-  if (semaphores_ == kSemaphores) throw std::logic_error("the schedule needs too many semaphores");
-  return semaphores_++;
+std::uint16_t Program::new_semaphore(QueueId from, QueueId to) {
+  Pool& pool = pools_[{from, to}];
+  if (pool.used == pool.ids.size()) {
+    if (next_semaphore_ == semaphores_end_)
+      throw std::logic_error("the schedule needs too many semaphores");
+    pool.ids.push_back(static_cast<std::uint16_t>(next_semaphore_++));
+  }
+  return pool.ids[pool.used++];
+}
+
+void Program::reuse_semaphores() {
+  for (auto& [queues, pool] : pools_) pool.used = 0;
 }
 
 void Program::wait(QueueId queue, SemaphoreUse use) {

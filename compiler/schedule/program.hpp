@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,9 @@ class Program {
  public:
   using Body = std::function<void(const Expr& index)>;
 
+  Program(std::int64_t first_semaphore, std::int64_t semaphores)
+      : next_semaphore_(first_semaphore), semaphores_end_(first_semaphore + semaphores) {}
+
   // Registers that `body` takes are free again after it.
   void scope(const std::function<void()>& body);
   void loop(const Expr& count, const Body& body, LoopMark mark = LoopMark::kNone,
@@ -25,6 +29,7 @@ class Program {
   // These fold constants, and otherwise take a register.
   Expr min(const Expr& a, const Expr& b);
   Expr max(const Expr& a, const Expr& b);
+  Expr clamp(const Expr& value, std::int64_t highest) { return max(0, min(value, highest)); }
   Expr less(const Expr& a, const Expr& b);
   Expr divide(const Expr& value, std::int64_t divisor);
   Expr divide_up(const Expr& value, std::int64_t divisor) {
@@ -50,9 +55,13 @@ class Program {
   // `wait` holds up the queue's next command, and `signal` follows its last. A wait must come after
   // its signal in the program, or a full queue could stop the sequencer before it issues the
   // signal.
-  std::uint16_t new_semaphore();
   void wait(QueueId queue, SemaphoreUse use);
   void signal(QueueId queue, SemaphoreUse use);
+
+  // A balanced semaphore may serve the same two queues again, as each of them keeps its order.
+  std::uint16_t new_semaphore(QueueId from, QueueId to);
+  void keep_semaphores() { pools_.clear(); }  // those given so far are never given again
+  void reuse_semaphores();
 
   void set_operator(std::uint16_t id) { operator_id_ = id; }
 
@@ -70,10 +79,17 @@ class Program {
     std::optional<std::size_t> last;  // its last command, if no jump lies in between
   };
 
+  struct Pool {
+    std::vector<std::uint16_t> ids;
+    std::size_t used = 0;
+  };
+
   std::vector<Instruction> instructions_;
   std::array<Queue, kMaxQueues> queues_;
   std::uint16_t operator_id_ = 0;
-  std::uint16_t semaphores_ = 0;
+  std::map<std::pair<QueueId, QueueId>, Pool> pools_;
+  std::int64_t next_semaphore_;
+  std::int64_t semaphores_end_;
   std::uint8_t registers_ = kParameterRegister + 1;
 };
 

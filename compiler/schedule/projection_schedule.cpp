@@ -1,6 +1,9 @@
-// Each output tile gathers its sums in fp32 over the whole depth. The vector unit then scales and
-// narrows them: into the result if that lives in SRAM, else in place, for a store.
+// Each output tile gathers its sums in fp32 over the whole depth, and then goes through its
+// segment's steps.
+#include "compiler/schedule/epilogue.hpp"
 #include "compiler/schedule/operator_schedules.hpp"
+#include "compiler/tiling/projection_tiles.hpp"
+#include "compiler/tiling/sharing.hpp"
 
 namespace vp_npu {
 namespace {
@@ -15,124 +18,129 @@ class ProjectionSchedule {
         layout_(scope.target.weights.constants[op.weights].layout),
         format_(scope.target.graph.constants[op.weights].format),
         weights_(scope.constant_address(op.weights)),
-        input_(program_, scope.locate(op.in), tiling[BufferUse::kInput]),
-        output_(program_, scope.locate(op.out), tiling[BufferUse::kOutput]),
-        scales_(program_, {false, weights_ + layout_.row_scales_offset, {kScaleType}, 0},
-                tiling[BufferUse::kScales]),
-        loader_(scope.dma.load(output_.staged())) {
-    Queues stages{kMacQueue, kVectorQueue};
-    if (output_.staged()) stages.push_back(scope.dma.store());
-    sums_ring_ = &scope.ring(stages, tiling.slots);
-    if (input_.staged())
-      input_ring_ = &scope.ring({loader_, kMacQueue}, tiling[BufferUse::kInput].slots);
-    if (layout_.has_row_scales)
-      scales_ring_ = &scope.ring({loader_, kVectorQueue}, tiling[BufferUse::kScales].slots);
+        input_(scope, tiling.normalises ? op.norm->a : op.in, tiling[BufferUse::kInput]),
+        loader_(input_loader(scope.dma, tiling)),
+        sums_ring_(scope.ring({kMacQueue, kVectorQueue}, tiling.slots)) {
+    Queues stages{kMacQueue};
+    if (tiling.normalises) stages.insert(stages.begin(), kVectorQueue);
+    if (input_.staged()) stages.insert(stages.begin(), loader_);
+    input_ring_ = &scope.ring(stages, tiling[BufferUse::kInput].slots);
+    scope.join({scope.dma.store()});
   }
 
   void emit() {
-    if (tiling_.reuse == Reuse::kWeights) {
-      each_cols([&](const Span& cols) {
-        kept_ = scope_.stream.acquire();
-        for (const Panels& panels : layout_.panels)
-          load_weights(cols, panels, {0, panels.count}, kept_weights(panels, 0));
-        scope_.stream.deliver();
-        each_rows([&](const Span& rows) { output_tile(rows, cols); });
-        scope_.stream.release();
-      });
-      return;
+    if (tiling_.caches_weights) {
+      scope_.join(scope_.stream.lanes());
+      scope_.stream.fill_cache(
+          weights_, std::min(layout_.bytes, scope_.target.hardware.weight_cache_bytes()));
     }
-    each_rows([&](const Span& rows) {
-      if (tiling_.reuse == Reuse::kInput)
-        kept_ = slot_address(tiling_[BufferUse::kInput], load_input({rows, {0, 1}, op_.in.cols}));
-      each_cols([&](const Span& cols) { output_tile(rows, cols); });
-      if (tiling_.reuse == Reuse::kInput) input_ring_->pass_on();
+    scope_.share_stream();
+    if (tiling_.normalises) load_gains();
+    scope_.each_rows(scope_.pass.tokens, [&](const Span& rows, const Span& /*all*/) {
+      if (tiling_.keeps_input) keep_input(rows);
+      for (const Segment& segment : op_.segments) each_tile(segment, rows);
+      if (tiling_.keeps_input) input_ring_->pass_on();
     });
+    if (tiling_.caches_weights) scope_.stream.forget_cache();
   }
 
  private:
-  using Visit = std::function<void(const Span&)>;
-  void each_rows(const Visit& visit) { program_.tiles(scope_.pass.tokens, tiling_.rows, visit); }
-  void each_cols(const Visit& visit) { program_.tiles(op_.out.cols, tiling_.cols, visit); }
+  TileAccess gains() const { return {scope_, op_.norm->b, tiling_[BufferUse::kSecondInput]}; }
+  TileAccess biases() const { return {scope_, op_.norm->c, tiling_[BufferUse::kThirdInput]}; }
+  Tile whole(const Span& rows) const { return {rows, {0, 1}, op_.in.cols}; }
 
-  void output_tile(const Span& rows, const Span& cols) {
-    const Expr slot = sums_ring_->acquire();
-    const OperandOf<Expr> sums = slot_operand(tiling_[BufferUse::kOutput], DataType::kFp32, slot);
-    for (const Panels& panels : layout_.panels) {
-      program_.tiles(panels.count, tiling_.depth,
-                     [&](const Span& depth) { multiply(rows, cols, panels, depth, sums); });
-    }
-    sums_ring_->pass_on();
-
-    const Tile tile{rows, cols};
-    VectorOf<Expr> finish{rows.count, cols.count, output_.operand(tile, slot), sums};
-    if (scales_ring_ != nullptr) {
-      const Expr scales_slot = scales_ring_->acquire();
-      scales_.load(loader_, tile, scales_slot);
-      scales_ring_->pass_on();
-      finish.b = scales_.operand(tile, scales_slot);
-      program_.vector(Opcode::kMul, finish);
-      scales_ring_->pass_on();
-    } else {
-      program_.vector(Opcode::kConvert, finish);
-    }
-    sums_ring_->pass_on();
-    if (!output_.staged()) return;
-    output_.store(scope_.dma.store(), tile, slot);
-    sums_ring_->pass_on();
+  void load_gains() {
+    scope_.join({loader_});
+    gains().load(loader_, whole({0, 1}));
+    if (biases().staged()) biases().load(loader_, whole({0, 1}));
+    order(program_, {loader_}, {kVectorQueue});
   }
 
-  void multiply(const Span& rows, const Span& cols, const Panels& panels, const Span& depth,
-                const OperandOf<Expr>& sums) {
-    const Span inputs{depth.first * panels.cols + panels.first_col, depth.count * panels.cols};
-    const bool streams_weights = tiling_.reuse != Reuse::kWeights;
-    const bool streams_input = input_.staged() && tiling_.reuse != Reuse::kInput;
-
-    const Expr weights =
-        streams_weights ? scope_.stream.acquire() : kept_weights(panels, depth.first);
-    if (streams_weights) {
-      load_weights(cols, panels, depth, weights);
-      scope_.stream.deliver();
+  void keep_input(const Span& rows) {
+    input_ring_->acquire();
+    if (input_.staged()) {
+      input_.load(loader_, whole(rows));
+      input_ring_->pass_on();
     }
-    const Tile tile{rows, depth, panels.cols, panels.first_col};
-    const OperandOf<Expr> input = tiling_.reuse == Reuse::kInput
-                                      ? kept_input(tile)
-                                      : input_.operand(tile, streams_input ? load_input(tile) : 0);
-
-    program_.matmul({rows.count, cols.count, inputs.count, sums, input,
-                     stored_rows(weights, format_, panels, panels.row_bytes, panel_pitch(panels)),
-                     /*accumulate=*/inputs.first, /*b_transposed=*/1, format_.unpacked});
-    if (streams_weights) scope_.stream.release();
-    if (streams_input) input_ring_->pass_on();
-  }
-
-  // Returns the slot.
-  Expr load_input(const Tile& tile) {
-    const Expr slot = input_ring_->acquire();
-    input_.load(loader_, tile, slot);
+    if (!tiling_.normalises) return;
+    VectorOf<Expr> norm = command_of<Expr>(*op_.norm, rows.count, op_.in.cols);
+    norm.out = kept_input(whole(rows));
+    norm.a = input_.operand(whole(rows));
+    norm.b = gains().operand(whole(rows));
+    norm.c = biases().operand(whole(rows));
+    program_.vector(op_.norm->opcode, norm);
     input_ring_->pass_on();
-    return slot;
   }
 
   OperandOf<Expr> kept_input(const Tile& tile) const {
-    return op_.in.format.operand(
-        kept_ + tile.units.first * op_.in.bytes(tile.unit_cols) + op_.in.bytes(tile.first_col),
-        tiling_[BufferUse::kInput].pitch);
+    const Buffer& kept = tiling_[BufferUse::kInput];
+    return op_.in.format.operand(slot_address(kept) +
+                                     tile.units.first * op_.in.bytes(tile.unit_cols) +
+                                     op_.in.bytes(tile.first_col),
+                                 kept.pitch);
   }
 
-  void load_weights(const Span& cols, const Panels& panels, const Span& depth,
-                    const Expr& address) {
-    scope_.stream.load(
-        {weights_ + depth.first * panels.pitch + cols.first * panels.row_bytes + panels.offset,
-         cols.count, panels.row_bytes, depth.count, panels.pitch, panel_pitch(panels)},
+  void each_tile(const Segment& segment, const Span& rows) {
+    const Range own =
+        columns_of(segment, scope_.target.hardware.mac_cols(), scope_.shares(), scope_.share());
+    if (own.count <= 0) return;
+    const std::int64_t unit = segment.unit_cols();
+    program_.tiles(own.count / unit, tiling_.cols / unit, [&](const Span& units) {
+      const Tile tile{rows, {units.first + own.first / unit, units.count}, unit};
+      const Expr sums = slot_address(tiling_[BufferUse::kSums], sums_ring_.acquire());
+      for (const Panels& panels : layout_.panels) {
+        program_.tiles(panels.count, tiling_.depth, [&](const Span& depth) {
+          multiply(segment, tile, panels, {rows, depth, panels.cols, panels.first_col}, sums);
+        });
+      }
+      sums_ring_.pass_on();
+      schedule_epilogue(segment, tiling_, tile, sums, scope_);
+      sums_ring_.pass_on();
+    });
+  }
+
+  void multiply(const Segment& segment, const Tile& tile, const Panels& panels, const Tile& inputs,
+                const Expr& sums) {
+    const bool streams_input = input_.staged() && !tiling_.keeps_input;
+    Expr slot;
+    if (streams_input) {
+      slot = input_ring_->acquire();
+      input_.load(loader_, inputs, slot);
+      input_ring_->pass_on();
+    }
+    MatmulOf<Expr> product{tile.rows.count, 0, inputs.units.count * panels.cols};
+    product.a = tiling_.keeps_input ? kept_input(inputs) : input_.operand(inputs, slot);
+    product.accumulate = inputs.units.first + panels.first_col;
+    product.b_transposed = 1;
+    product.unpack_type = format_.unpacked;
+
+    for (std::size_t part = 0; part < segment.first_rows.size(); ++part) {
+      each_weight_tile(tile.units.count * tile.unit_cols, [&](const Span& cols) {
+        const Expr row = tile.units.first * tile.unit_cols + cols.first + segment.first_rows[part];
+        product.n = cols.count;
+        product.out = sums_operand(tiling_, sums + cols.first * bytes_of(DataType::kFp32), part);
+        product.b = stream_weights({row, cols.count}, panels, inputs.units);
+        program_.matmul(product);
+        scope_.stream.release();
+      });
+    }
+    if (streams_input) input_ring_->pass_on();
+  }
+
+  void each_weight_tile(const Expr& cols, const std::function<void(const Span&)>& visit) {
+    if (tiling_.stream_cols == tiling_.cols) return visit({0, cols});
+    program_.tiles(cols, tiling_.stream_cols, visit);
+  }
+
+  OperandOf<Expr> stream_weights(const Span& rows, const Panels& panels, const Span& depth) {
+    const std::int64_t panel_pitch = tiling_.stream_cols * panels.row_bytes;
+    const Expr address = scope_.stream.acquire();
+    scope_.stream.load_weights(
+        {weights_ + depth.first * panels.pitch + rows.first * panels.row_bytes + panels.offset,
+         rows.count, panels.row_bytes, depth.count, panels.pitch, panel_pitch},
         address);
-  }
-
-  std::int64_t panel_pitch(const Panels& panels) const { return tiling_.cols * panels.row_bytes; }
-
-  // The narrow panel follows the whole ones.
-  Expr kept_weights(const Panels& panels, const Expr& panel) const {
-    const Panels& whole = layout_.panels.front();
-    return kept_ + (panel + panels.first_col / whole.cols) * panel_pitch(whole);
+    scope_.stream.deliver();
+    return stored_rows(address, format_, panels, panels.row_bytes, panel_pitch);
   }
 
   const Projection& op_;
@@ -142,12 +150,10 @@ class ProjectionSchedule {
   const MatrixLayout& layout_;
   const WeightFormat& format_;
   Expr weights_;
-  TileAccess input_, output_, scales_;
+  TileAccess input_;  // before its norm, if that is done here
   QueueId loader_;
-  Ring* sums_ring_ = nullptr;
+  Ring& sums_ring_;
   Ring* input_ring_ = nullptr;
-  Ring* scales_ring_ = nullptr;
-  Expr kept_;  // the address of what the loop order reuses
 };
 
 }  // namespace

@@ -5,7 +5,8 @@ namespace vp_npu {
 Link::Link(Program& program, const Queues& from, const Queues& to) : program_(program) {
   for (const QueueId signaller : from) {
     for (const QueueId waiter : to) {
-      if (signaller != waiter) pairs_.push_back({signaller, waiter, program.new_semaphore()});
+      if (signaller != waiter)
+        pairs_.push_back({signaller, waiter, program.new_semaphore(signaller, waiter)});
     }
   }
 }
@@ -46,6 +47,10 @@ void Ring::pass_on() {
   const Link& link = links_[stage_++];
   link.signal();
   if (stage_ < links_.size()) link.wait();
+}
+
+void Ring::restart() {
+  if (slots_ > 1) program_.assign(slot_, slots_ - 1);
 }
 
 void Ring::close() {

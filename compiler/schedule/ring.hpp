@@ -42,6 +42,8 @@ class Ring {
   Expr acquire();
   // Gives the slot from one stage to the next; the last stage releases it.
   void pass_on();
+  // The next slot is the first. Every slot must be free by the time that it is taken.
+  void restart();
   // Takes all slots back, which balances the semaphores.
   void close();
 

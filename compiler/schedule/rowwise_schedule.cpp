@@ -4,22 +4,19 @@
 namespace vp_npu {
 namespace {
 
-// Load, vector unit, store; without the transfers that an operator does not need.
+// Load, vector unit, delivery; without the transfers that an operator does not need.
 class VectorPipeline {
  public:
-  VectorPipeline(OperatorScope& scope, bool loads, const TileAccess& output, std::int64_t slots)
-      : loads_(loads),
-        output_(output),
-        loader_(scope.dma.load(output.staged())),
-        storer_(scope.dma.store()) {
+  VectorPipeline(OperatorScope& scope, bool loads, bool delivers, std::int64_t slots)
+      : loads_(loads), loader_(scope.dma.load(delivers)), storer_(scope.dma.store()) {
     Queues stages{kVectorQueue};
     if (loads) stages.insert(stages.begin(), loader_);
-    if (output.staged()) stages.push_back(storer_);
+    if (delivers) stages.push_back(storer_);
     ring_ = &scope.ring(stages, slots);
   }
 
   template <class Load, class Compute>
-  void run(const Tile& tile, const Load& load, const Compute& compute) {
+  void run(const Tile& tile, const TileAccess& output, const Load& load, const Compute& compute) {
     const Expr slot = ring_->acquire();
     if (loads_) {
       load(loader_, slot);
@@ -27,57 +24,45 @@ class VectorPipeline {
     }
     compute(slot);
     ring_->pass_on();
-    if (!output_.staged()) return;
-    output_.store(storer_, tile, slot);
+    if (!output.delivers()) return;
+    output.deliver(storer_, tile, slot);
     ring_->pass_on();
   }
 
  private:
   bool loads_;
-  const TileAccess& output_;
   QueueId loader_, storer_;
   Ring* ring_;
 };
-
-TransferOf<Expr> words(const Expr& count, const Expr& from, const Expr& to) {
-  return {count * bytes_of(DataType::kInt32), 1, 1, {from}, {to}};
-}
 
 }  // namespace
 
 void schedule(const Rowwise& op, const Tiling& tiling, OperatorScope& scope) {
   Program& program = scope.program;
-  const TileAccess out(program, scope.locate(op.out), tiling[BufferUse::kOutput]);
-  const TileAccess a(program, scope.locate(op.a), tiling[BufferUse::kInput]);
-  const TileAccess b(program, op.b.exists() ? scope.locate(op.b) : Location{true},
-                     tiling[BufferUse::kSecondInput]);
-  const TileAccess c(program, op.c.exists() ? scope.locate(op.c) : Location{true},
-                     tiling[BufferUse::kThirdInput]);
-  VectorPipeline pipeline(scope, a.staged() || b.staged() || c.staged(), out, tiling.slots);
+  const auto staged = [&](const View& view) { return !scope.locate(view).in_sram; };
+  VectorPipeline pipeline(scope, staged(op.a) || staged(op.b) || staged(op.c),
+                          staged(op.out) || scope.core.count > 1, tiling.slots);
 
-  program.tiles(scope.pass.tokens, tiling.rows, [&](const Span& rows) {
+  scope.each_rows(scope.pass.tokens, [&](const Span& rows, const Span& /*all*/) {
+    const bool is_by_position = op.out.is_by_position() || op.b.is_by_position();
+    const Place place = is_by_position ? scope.place_of(rows.first) : scope.pass.place;
+    const TileAccess out(scope, op.out, tiling[BufferUse::kOutput], place);
+    const TileAccess a(scope, op.a, tiling[BufferUse::kInput]);
+    const TileAccess b(scope, op.b, tiling[BufferUse::kSecondInput], place);
+    const TileAccess c(scope, op.c, tiling[BufferUse::kThirdInput]);
     program.tiles(op.out.cols / op.unit_cols, tiling.cols, [&](const Span& units) {
       const Tile tile{rows, units, op.unit_cols};
-      const auto tile_of = [&](const View& view) {
-        return view.cols <= op.unit_cols ? Tile{rows, {0, 1}, view.cols} : tile;
-      };
       const auto load = [&](QueueId queue, const Expr& slot) {
         if (a.staged()) a.load(queue, tile, slot);
-        if (b.staged()) b.load(queue, tile_of(op.b), slot);
-        if (c.staged()) c.load(queue, tile_of(op.c), slot);
+        if (b.staged()) b.load(queue, operand_tile(op, op.b, tile), slot);
+        if (c.staged()) c.load(queue, operand_tile(op, op.c, tile), slot);
       };
-      pipeline.run(tile, load, [&](const Expr& slot) {
-        VectorOf<Expr> command{rows.count,
-                               units.count * op.unit_cols,
-                               out.operand(tile, slot),
-                               a.operand(tile, slot),
-                               b.operand(tile_of(op.b), slot),
-                               c.operand(tile_of(op.c), slot)};
-        if (op.opcode == Opcode::kRotary || op.opcode == Opcode::kRmsNorm)
-          command.width = op.unit_cols;
-        if (op.opcode == Opcode::kRotary) command.tail = op.unit_cols - op.b.cols;
-        command.alpha = float_field(op.alpha);
-        command.beta = float_field(op.beta);
+      pipeline.run(tile, out, load, [&](const Expr& slot) {
+        VectorOf<Expr> command = command_of(op, rows.count, units.count * op.unit_cols);
+        command.out = out.operand(tile, slot);
+        command.a = a.operand(tile, slot);
+        command.b = b.operand(operand_tile(op, op.b, tile), slot);
+        command.c = c.operand(operand_tile(op, op.c, tile), slot);
         program.vector(op.opcode, command);
       });
     });
@@ -92,20 +77,24 @@ void schedule(const Embedding& op, const Tiling& tiling, OperatorScope& scope) {
   const Expr ids = slot_address(tiling[BufferUse::kTokenIds]);
   const Buffer& gathered = tiling[BufferUse::kInput];
   const Buffer& scales = tiling[BufferUse::kScales];
-  const TileAccess out(program, scope.locate(op.out), tiling[BufferUse::kOutput]);
-  VectorPipeline pipeline(scope, true, out, tiling.slots);
+  const TileAccess out(scope, op.out, tiling[BufferUse::kOutput]);
+  VectorPipeline pipeline(scope, true, out.delivers(), tiling.slots);
 
   // A token's row of the narrow panel follows its rows of the whole ones.
   const auto place = [&](const Panels& panels, const Expr& slot) {
     const Panels& whole = layout.panels.front();
     return slot_address(gathered, slot) + panels.first_col / whole.cols * whole.row_bytes;
   };
-  program.tiles(scope.pass.tokens, tiling.rows, [&](const Span& rows) {
+  scope.each_rows(scope.pass.tokens, [&](const Span& rows, const Span& /*all*/) {
     const Tile tile{rows, {0, op.out.cols}};
     const auto load = [&](QueueId queue, const Expr& slot) {
-      program.transfer(
-          Opcode::kLoad, queue,
-          words(rows.count, scope.pass.token_ids + rows.first * bytes_of(DataType::kInt32), ids));
+      const std::int64_t pitch = scope.pass.token_pitch;
+      program.transfer(Opcode::kLoad, queue,
+                       {kWordBytes,
+                        rows.count,
+                        1,
+                        {scope.pass.token_ids + rows.first * pitch, pitch},
+                        {ids, kWordBytes}});
       for (const Panels& panels : layout.panels) {
         program.transfer(Opcode::kGather, queue,
                          {panels.row_bytes,
@@ -126,7 +115,7 @@ void schedule(const Embedding& op, const Tiling& tiling, OperatorScope& scope) {
                         ids,
                         table.rows});
     };
-    pipeline.run(tile, load, [&](const Expr& slot) {
+    pipeline.run(tile, out, load, [&](const Expr& slot) {
       for (const Panels& panels : layout.panels) {
         VectorOf<Expr> command{rows.count, panels.count * panels.cols, out.operand(tile, slot),
                                stored_rows(place(panels, slot), table.format, panels,

@@ -6,7 +6,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kWord = 4;
 constexpr std::int64_t kPositions = 1 << 21;  // so each seed and position draws its own noise
 
 class SamplingSchedule {
@@ -19,34 +18,43 @@ class SamplingSchedule {
         token_(slot_operand(tiling[BufferUse::kTokenIds], DataType::kInt32)),
         state_(slot_operand(tiling[BufferUse::kState], DataType::kFp32)),
         best_logits_(slot_operand(tiling[BufferUse::kScores], DataType::kFp32)),
-        best_ids_(slot_operand(tiling[BufferUse::kOutput], DataType::kInt32)) {
-    if (op.rule.is_greedy()) return;
-    drawing_.alpha = parameter(VP_NPU_PARAM_INVERSE_TEMPERATURE);
-    drawing_.seed = parameter(VP_NPU_PARAM_SEED) * kPositions + scope.pass.next_position;
-  }
+        best_ids_(slot_operand(tiling[BufferUse::kOutput], DataType::kInt32)),
+        dma_(scope.dma.store()),
+        ring_(scope.ring({dma_, kVectorQueue}, tiling.slots)) {}
 
   void emit() {
-    const QueueId dma = scope_.dma.store();
-    const TileAccess logits(program_, scope_.locate(op_.logits), tiling_[BufferUse::kInput]);
-    Ring& ring = scope_.ring({dma, kVectorQueue}, tiling_.slots);
-    program_.tiles(op_.logits.cols, tiling_.cols, [&](const Span& cols) {
-      const Tile tile{{0, 1}, cols};
-      const Expr slot = ring.acquire();
-      logits.load(dma, tile, slot);
-      ring.pass_on();
-      take_in(cols, logits.operand(tile, slot));
-      ring.pass_on();
+    program_.loop(scope_.sequences.count(), [&](const Expr& sequence) {
+      const Expr done = scope_.plan.phase.decodes() && scope_.sequences.count() > 1
+                            ? scope_.sequences.load(sequence, VP_NPU_SEQUENCE_DONE)
+                            : 0;
+      program_.loop(1 - done, [&](const Expr& /*once*/) { choose(sequence); });
     });
-    if (op_.rule.candidates != 0) draw_candidate();
-    order(program_, {kVectorQueue}, {dma});
-    program_.transfer(Opcode::kStore, dma,
-                      {kWord, 1, 1, {token_.address}, {scope_.pass.next_token}});
   }
 
  private:
-  Expr parameter(std::int64_t offset) {
-    return program_.load(Expr::of_register(kParameterRegister) + offset, kWord);
+  void choose(const Expr& sequence) {
+    if (!op_.rule.is_greedy()) {
+      drawing_.alpha = load_parameter(VP_NPU_PARAM_INVERSE_TEMPERATURE);
+      const Expr position = scope_.sequences.load(sequence, VP_NPU_SEQUENCE_POSITION);
+      drawing_.seed =
+          load_parameter(VP_NPU_PARAM_SEED) * kPositions + position + scope_.pass.tokens_before;
+    }
+    const TileAccess logits(scope_, op_.logits, tiling_[BufferUse::kInput]);
+    program_.tiles(op_.logits.cols, tiling_.cols, [&](const Span& cols) {
+      const Tile tile{{sequence, 1}, cols};
+      const Expr slot = ring_.acquire();
+      logits.load(dma_, tile, slot);
+      ring_.pass_on();
+      take_in(cols, logits.operand(tile, slot));
+      ring_.pass_on();
+    });
+    if (op_.rule.candidates != 0) draw_candidate();
+    order(program_, {kVectorQueue}, {dma_});
+    const Expr next_token = scope_.sequences.field(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN);
+    program_.transfer(Opcode::kStore, dma_, {kWordBytes, 1, 1, {token_.address}, {next_token}});
   }
+
+  Expr load_parameter(std::int64_t offset) { return program_.load(parameter(offset), kWordBytes); }
 
   VectorOf<Expr> command(const Expr& cols, const OperandOf<Expr>& out, const OperandOf<Expr>& a,
                          const OperandOf<Expr>& b) const {
@@ -75,7 +83,7 @@ class SamplingSchedule {
   void draw_candidate() {
     VectorOf<Expr> cut = command(op_.rule.candidates, best_logits_, best_logits_,
                                  op_.rule.nucleus_of_all ? state_ : OperandOf<Expr>{});
-    cut.beta = parameter(VP_NPU_PARAM_TOP_P);
+    cut.beta = load_parameter(VP_NPU_PARAM_TOP_P);
     program_.vector(Opcode::kNucleus, cut);
     VectorOf<Expr> draw = command(op_.rule.candidates, token_, best_logits_, state_);
     draw.c = best_ids_;
@@ -87,13 +95,15 @@ class SamplingSchedule {
   OperatorScope& scope_;
   Program& program_;
   OperandOf<Expr> token_, state_, best_logits_, best_ids_;
+  QueueId dma_;
+  Ring& ring_;
   VectorOf<Expr> drawing_;  // the temperature and the seed
 };
 
 }  // namespace
 
 void schedule(const Sampling& op, const Tiling& tiling, OperatorScope& scope) {
-  SamplingSchedule(op, tiling, scope).emit();
+  if (scope.core.leads()) SamplingSchedule(op, tiling, scope).emit();
 }
 
 }  // namespace vp_npu

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "models/arch/isa/address_map.hpp"
+
 namespace vp_npu {
 
 OperandOf<Expr> TileAccess::operand(const Tile& tile, const Expr& slot) const {
@@ -18,6 +20,26 @@ void TileAccess::store(QueueId queue, const Tile& tile, const Expr& slot) const 
   TransferOf<Expr> transfer = to_buffer(tile, slot);
   std::swap(transfer.from, transfer.to);
   program_.transfer(staged() ? Opcode::kStore : Opcode::kCopy, queue, transfer);
+  if (!staged()) copy_to_others(queue, transfer);
+}
+
+void TileAccess::deliver(QueueId queue, const Tile& tile, const Expr& slot) const {
+  if (staged()) return store(queue, tile, slot);
+  TransferOf<Expr> transfer = to_buffer(tile, slot);
+  transfer.to = transfer.from;
+  copy_to_others(queue, transfer);
+}
+
+// Each core starts with its neighbour, so that they do not all write to the same one at once.
+void TileAccess::copy_to_others(QueueId queue, const TransferOf<Expr>& transfer) const {
+  program_.loop(core_.count - 1, [&](const Expr& turn) {
+    const auto first = static_cast<std::int64_t>(core_address(0, 0));
+    const auto stride = static_cast<std::int64_t>(core_address(1, 0)) - first;
+    TransferOf<Expr> far = transfer;
+    far.to.address =
+        far.to.address + first + program_.remainder(turn + core_.index + 1, core_.count) * stride;
+    program_.transfer(Opcode::kCopy, queue, far);
+  });
 }
 
 Expr TileAccess::address_of(const Tile& tile) const {

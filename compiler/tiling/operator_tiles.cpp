@@ -18,7 +18,41 @@ Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_
   }
   const std::int64_t pitch =
       view.is_activation() ? activations.placements[view.index].pitch : view.bytes(view.cols);
-  return {view.bytes(cols), view.kind == View::Kind::kBroadcast ? 1 : rows, pitch};
+  return {view.bytes(cols), view.is_one_row() ? 1 : rows, pitch};
+}
+
+double TilingContext::deliver(Tally& tally, const View& out, std::int64_t rows, std::int64_t cols,
+                              Times times) const {
+  const Shape shape = tile_shape(out, rows, cols);
+  if (staged(out)) return tally.transfer(dma.store(), Direction::kWrite, shape, times);
+  return cores == 1 ? 0 : tally.copy(dma.store(), shape, times.count * (cores - 1));
+}
+
+std::vector<std::int64_t> TilingContext::token_ways(std::int64_t tokens) const {
+  std::vector<std::int64_t> all;
+  for (std::int64_t ways = 1; ways <= std::min(cores, tokens); ++ways) {
+    if (cores % ways == 0) all.push_back(ways);
+  }
+  return all;
+}
+
+bool fit_rows(Tiling& tiling, std::int64_t total, const Room& room,
+              const std::function<void(Tiling&)>& size_buffers) {
+  const auto bytes_with = [&](std::int64_t rows) {
+    tiling.rows = rows;
+    size_buffers(tiling);
+    return tiling.scratch_bytes();
+  };
+  const std::int64_t most = std::min(total, kLargestTile / tiling.depth);
+  const std::int64_t largest = bytes_with(most);
+  if (largest <= room.scratch_bytes) return true;
+  const std::int64_t least = bytes_with(1);
+  if (least > room.scratch_bytes) return false;
+  // Buffers grow about evenly with their rows.
+  const double share = static_cast<double>(room.scratch_bytes - least) / (largest - least);
+  std::int64_t rows = std::min(most, 2 + static_cast<std::int64_t>(share * (most - 1)));
+  while (bytes_with(evened(total, rows)) > room.scratch_bytes) rows = tiling.rows - 1;
+  return true;
 }
 
 std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum) {

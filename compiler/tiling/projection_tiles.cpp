@@ -1,129 +1,140 @@
+// A tile of sums is `rows` tokens by `cols` channels. For each `depth` panels of its input, the
+// weights pass in tiles of `stream_cols` channels.
+#include "compiler/tiling/projection_tiles.hpp"
+
 #include <algorithm>
 
-#include "compiler/tiling/operator_tiles.hpp"
+#include "compiler/tiling/sharing.hpp"
 
 namespace vp_npu {
 namespace {
 
-void size_buffers(const Projection& op, const TilingContext& context, Tiling& tiling) {
-  const MatrixLayout& layout = context.weights.constants[op.weights].layout;
-  const Panels& widest = layout.panels.front();
-  tiling.stream_bytes =
-      tiling.cols *
-      (tiling.reuse == Reuse::kWeights ? layout.row_bytes() : tiling.depth * widest.row_bytes);
-  tiling[BufferUse::kOutput] = {tiling.rows, bytes_of(DataType::kFp32, tiling.cols), tiling.slots};
-  if (layout.has_row_scales) tiling[BufferUse::kScales] = {1, bytes_of(kScaleType, tiling.cols), 2};
-  if (tiling.reuse == Reuse::kInput) {
-    tiling[BufferUse::kInput] = {tiling.rows, op.in.bytes(op.in.cols), tiling.slots};
-  } else if (context.staged(op.in)) {
-    tiling[BufferUse::kInput] = {tiling.rows, op.in.bytes(tiling.depth * widest.cols), 2};
+// More would fill the queues, and keep the sequencer from issuing the next tile.
+constexpr std::int64_t kMostStrips = 6;
+constexpr std::int64_t kLeastStripElements = 2048;
+constexpr std::int64_t kMostWidths = 12;  // that fit, from the widest down
+
+class ProjectionOffers {
+ public:
+  ProjectionOffers(const Projection& op, const Offering& to)
+      : op_(op),
+        to_(to),
+        context_(to.context),
+        layout_(context_.weights.constants[op.weights].layout),
+        panels_(layout_.panels.front()) {
+    for (const Segment& segment : op.segments) {
+      unit_ = std::lcm(unit_, segment.unit_cols());
+      parts_ = std::max<std::int64_t>(parts_, segment.first_rows.size());
+      by_sequence_ |= context_.is_by_sequence(segment.out);
+      for (const Step& step : segment.steps) by_sequence_ |= context_.is_by_sequence(step.op.b);
+    }
   }
-}
 
-}  // namespace
-
-void offer_tilings(const Projection& op, const TilingContext& context, Pass pass,
-                   const Offer& offer) {
-  const auto depths = tile_sizes(context.weights.constants[op.weights].layout.panels.front().count);
-  const auto widths = tile_sizes(op.out.cols, context.mac_cols);
-  for (const std::int64_t rows : tile_sizes(pass.tokens)) {
-    for (const std::int64_t cols : widths) {
-      for (const Reuse reuse : {Reuse::kNone, Reuse::kInput, Reuse::kWeights}) {
-        if (reuse == Reuse::kInput && !context.staged(op.in)) continue;
-        if (reuse == Reuse::kWeights && rows == pass.tokens) continue;
-        for (const std::int64_t depth : depths) {
-          for (const std::int64_t slots : {1, 2}) {
-            Tiling tiling{rows, cols, depth, slots, reuse};
-            size_buffers(op, context, tiling);
-            offer(tiling);
-          }
+  void offer_all() {
+    for (const std::int64_t ways : context_.token_ways(to_.pass.tokens)) {
+      Tiling tiling;
+      tiling.token_ways = ways;
+      for (const bool keeps : {false, true}) {
+        tiling.keeps_input = keeps;
+        tiling.normalises = keeps && op_.norm;
+        if (keeps && !op_.norm && !context_.staged(op_.in)) continue;
+        for (const std::int64_t depth : tile_sizes(panels_.count)) {
+          tiling.depth = depth;
+          for (tiling.slots = 1; tiling.slots <= 2; ++tiling.slots) offer_widths(tiling);
         }
       }
     }
   }
-}
 
-Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
-  const MatrixLayout& layout = context.weights.constants[op.weights].layout;
-  const WeightFormat& format = context.graph.constants[op.weights].format;
-  const bool stores = context.staged(op.out);
-  const QueueId loader = context.dma.load(stores);
-  const std::int64_t row_tiles = ceil_div(pass.tokens, tiling.rows);
-  const std::int64_t col_tiles = ceil_div(op.out.cols, tiling.cols);
+ private:
+  void offer_widths(Tiling tiling) const {
+    const std::int64_t streamable = to_.room.slot_bytes / (tiling.depth * panels_.row_bytes);
+    std::int64_t total = 0;
+    for (const Segment& segment : op_.segments) {
+      total = std::max(
+          total,
+          columns_of(segment, context_.mac_cols, context_.cores / tiling.token_ways, 0).count);
+    }
+    if (streamable < (tiling.depth == 1 ? 1 : std::min(total, context_.mac_cols))) return;
 
-  Tally tally(context.costs);
-  double weights_ns = 0;
-  double input_ns = 0;
-  double mac_ns = 0;
-  double finish_ns = 0;
-  std::int64_t depth_tiles = 0;
-  const auto load_input = [&](std::int64_t rows, std::int64_t cols, std::int64_t count) {
-    input_ns +=
-        tally.transfer(loader, Direction::kRead, context.tile_shape(op.in, rows, cols), count);
-  };
-
-  Matmul matmul{0,
-                0,
-                0,
-                typed(DataType::kFp32),
-                op.in.format.operand(),
-                typed(format.stored),
-                1,
-                1,
-                static_cast<std::int64_t>(format.unpacked)};
-  for (const Panels& panels : layout.panels) {
-    const bool keeps_weights = tiling.reuse == Reuse::kWeights;
-    for_each_size(
-        panels.count, keeps_weights ? panels.count : tiling.depth, [&](auto depth, auto depths) {
-          for_each_size(op.out.cols, tiling.cols, [&](auto cols, auto widths) {
-            weights_ns += tally.stream(context.dma, {cols * panels.row_bytes, depth, panels.pitch},
-                                       depths * widths * (keeps_weights ? 1 : row_tiles));
-          });
-        });
-    for_each_size(panels.count, tiling.depth, [&](auto depth, auto depths) {
-      depth_tiles += depths;
-      matmul.k = depth * panels.cols;
-      for_each_size(pass.tokens, tiling.rows, [&](auto rows, auto heights) {
-        if (context.staged(op.in) && tiling.reuse != Reuse::kInput)
-          load_input(rows, matmul.k, depths * heights * col_tiles);
-        matmul.m = rows;
-        for_each_size(op.out.cols, tiling.cols, [&](auto cols, auto widths) {
-          matmul.n = cols;
-          mac_ns += tally.matmul(matmul, depths * heights * widths);
-        });
-      });
-    });
+    // Only an input that passes again for each tile gains from tiles wider than the weights'.
+    const bool rereads = !tiling.keeps_input && context_.staged(op_.in);
+    const std::int64_t fold = context_.mac_cols / std::gcd(context_.mac_cols, unit_);
+    const std::vector<std::int64_t> widths = tile_sizes(ceil_div(total, unit_), fold);
+    std::int64_t offered = 0;
+    for (auto units = widths.rbegin(); units != widths.rend() && offered < kMostWidths; ++units) {
+      tiling.cols = *units * unit_;
+      if (!rereads && tiling.cols > 2 * streamable && *units > 1) continue;
+      if (*units < fold && offered > 0) return;
+      const std::int64_t quantum = streamable >= context_.mac_cols ? context_.mac_cols : 1;
+      tiling.stream_cols =
+          std::min(tiling.cols, evened(tiling.cols, streamable / quantum * quantum, quantum));
+      tiling.stream_bytes = tiling.stream_cols * tiling.depth * panels_.row_bytes;
+      if (offer_rows(tiling)) offered += rereads ? 1 : kMostWidths / 3;
+    }
   }
 
-  Vector finish{0, 0, op.out.format.operand(), typed(DataType::kFp32), typed(kScaleType)};
-  for_each_size(pass.tokens, tiling.rows, [&](auto rows, auto heights) {
-    if (tiling.reuse == Reuse::kInput) load_input(rows, op.in.cols, heights);
-    for_each_size(op.out.cols, tiling.cols, [&](auto cols, auto widths) {
-      const std::int64_t count = heights * widths;
-      finish.rows = rows;
-      finish.cols = cols;
-      finish_ns +=
-          tally.vector(layout.has_row_scales ? Opcode::kMul : Opcode::kConvert, finish, count);
-      if (layout.has_row_scales)
-        tally.transfer(loader, Direction::kRead, {bytes_of(kScaleType, cols)}, count);
-      if (stores) {
-        finish_ns += tally.transfer(context.dma.store(), Direction::kWrite,
-                                    context.tile_shape(op.out, rows, cols), count);
-      }
-    });
-  });
+  bool offer_rows(Tiling& tiling) const {
+    const std::int64_t tokens = ceil_div(to_.pass.tokens, tiling.token_ways);
+    if (!fit_rows(tiling, tokens, to_.room, [this](Tiling& sized) { size_buffers(sized); }))
+      return false;
+    tiling.caches_weights = false;
+    to_.offer(tiling);
+    tiling.caches_weights =
+        context_.weight_cache_bytes != 0 && !context_.phase.decodes() && tiling.rows < tokens;
+    if (tiling.caches_weights) to_.offer(tiling);
+    return true;
+  }
 
-  // The array idles through whatever has no second buffer.
-  const std::int64_t output_tiles = row_tiles * col_tiles;
-  const std::int64_t steps = output_tiles * depth_tiles;
-  const bool finish_stalls = tiling.slots == 1 || (stores && context.dma.stores_block_loads());
-  const bool input_stalls = tiling.slots == 1 && tiling.reuse == Reuse::kInput;
-  const double serial_ns = mac_ns + (finish_stalls ? finish_ns : 0) + (input_stalls ? input_ns : 0);
-  const double first_load_ns = weights_ns / (tiling.reuse == Reuse::kWeights ? col_tiles : steps) +
-                               input_ns / (tiling.reuse == Reuse::kInput ? row_tiles : steps);
-  // A compute-bound operator waits for its first tiles, a memory-bound one for its last results.
-  const double ramp_ns = serial_ns >= tally.busiest_ns() ? first_load_ns : mac_ns / steps;
-  return tally.cost(serial_ns, ramp_ns + finish_ns / output_tiles);
+  void size_buffers(Tiling& tiling) const {
+    tiling.buffers = {};
+    tiling[BufferUse::kSums] = {
+        tiling.rows, spread_pitch(bytes_of(DataType::kFp32, parts_ * tiling.cols), tiling.rows),
+        tiling.slots};
+    if (tiling.keeps_input) {
+      std::int64_t bytes = op_.in.bytes(op_.in.cols);
+      if (op_.norm) {
+        bytes = std::max(bytes, op_.norm->a.bytes(op_.in.cols));
+        tiling[BufferUse::kSecondInput] = {1, op_.norm->b.bytes(op_.norm->b.cols)};
+        tiling[BufferUse::kThirdInput] = {1, op_.norm->c.bytes(op_.norm->c.cols)};
+      }
+      tiling[BufferUse::kInput] = {tiling.rows, spread_pitch(bytes, tiling.rows)};
+    } else if (context_.staged(op_.in)) {
+      tiling[BufferUse::kInput] = {tiling.rows, op_.in.bytes(tiling.depth * panels_.cols), 2};
+    }
+
+    const std::int64_t strip =
+        std::max(ceil_div(tiling.rows, kMostStrips), kLeastStripElements / tiling.cols);
+    tiling.strip_rows = by_sequence_ ? 1 : std::min(tiling.rows, strip);
+    const auto hold = [&](BufferUse use, const View& view) {
+      if (!context_.staged(view)) return;
+      Buffer& buffer = tiling[use];
+      buffer.rows = std::max(buffer.rows, view.is_one_row() ? 1 : tiling.strip_rows);
+      buffer.pitch = std::max(buffer.pitch, view.bytes(std::min(view.cols, tiling.cols)));
+    };
+    for (const Segment& segment : op_.segments) {
+      hold(BufferUse::kOutput, segment.out);
+      for (std::size_t step = 0; step < segment.steps.size(); ++step) {
+        if (!shares_output_buffer(segment, segment.steps[step]))
+          hold(step_buffer(step), segment.steps[step].op.b);
+      }
+    }
+  }
+
+  const Projection& op_;
+  const Offering& to_;
+  const TilingContext& context_;
+  const MatrixLayout& layout_;
+  const Panels& panels_;
+  std::int64_t unit_ = 1;
+  std::int64_t parts_ = 1;
+  bool by_sequence_ = false;
+};
+
+}  // namespace
+
+void offer_tilings(const Projection& op, const Offering& to) {
+  ProjectionOffers(op, to).offer_all();
 }
 
 }  // namespace vp_npu

@@ -1,4 +1,4 @@
-// Operators that take each tile through the vector unit once.
+// Operators that take each tile through the vector unit once. The cores divide their tokens.
 #include <algorithm>
 
 #include "compiler/tiling/operator_tiles.hpp"
@@ -10,17 +10,31 @@ namespace {
 constexpr std::int64_t kMostSlots = 3;
 
 template <class SizeBuffers>
-void offer_grid(std::int64_t total_rows, const std::vector<std::int64_t>& widths,
-                const Offer& offer, const SizeBuffers& size_buffers) {
-  for (const std::int64_t rows : tile_sizes(total_rows)) {
+void offer_grid(const Offering& to, std::int64_t tokens, std::int64_t most_rows,
+                const std::vector<std::int64_t>& widths, const SizeBuffers& size_buffers) {
+  const std::int64_t ways = to.context.cores;
+  for (const std::int64_t rows : tile_sizes(std::min(most_rows, ceil_div(tokens, ways)))) {
     for (const std::int64_t cols : widths) {
+      // A tile of several short rows moves more slowly than one of as many bytes in whole rows.
+      if (rows > 1 && cols != widths.back()) continue;
       for (std::int64_t slots = 1; slots <= kMostSlots; ++slots) {
-        Tiling tiling{rows, cols, 1, slots};
+        Tiling tiling{rows, cols, 1, slots, ways};
         size_buffers(tiling);
-        offer(tiling);
+        to.offer(tiling);
       }
     }
   }
+}
+
+// Calls `visit(rows, times)` for the first core's tiles of tokens, and returns their number.
+template <class Visit>
+std::int64_t for_each_height(Pass pass, const Tiling& tiling, const Visit& visit) {
+  const std::int64_t together = tiling.rows * tiling.token_ways;
+  for_each_size(pass.tokens, together, [&](auto tokens, auto count) {
+    const std::int64_t rows = std::min(tokens, tiling.rows);
+    visit(rows, Times{static_cast<double>(count), static_cast<double>(tokens) / rows});
+  });
+  return ceil_div(pass.tokens, together);
 }
 
 std::int64_t in_flight(const Tiling& tiling, const TilingContext& context, bool stores) {
@@ -29,53 +43,54 @@ std::int64_t in_flight(const Tiling& tiling, const TilingContext& context, bool 
 
 }  // namespace
 
-void offer_tilings(const Rowwise& op, const TilingContext& context, Pass pass, const Offer& offer) {
+void offer_tilings(const Rowwise& op, const Offering& to) {
+  const TilingContext& context = to.context;
+  const bool by_sequence = context.is_by_sequence(op.out) || context.is_by_sequence(op.b);
   const auto widths = tile_sizes(op.out.cols / op.unit_cols, ceil_div(kAlignment, op.unit_cols));
-  offer_grid(pass.tokens, widths, offer, [&](Tiling& tiling) {
+  offer_grid(to, to.pass.tokens, by_sequence ? 1 : to.pass.tokens, widths, [&](Tiling& tiling) {
     for (const auto& [use, view] :
          {std::pair{BufferUse::kInput, op.a}, std::pair{BufferUse::kSecondInput, op.b},
           std::pair{BufferUse::kThirdInput, op.c}, std::pair{BufferUse::kOutput, op.out}}) {
       if (!context.staged(view)) continue;
-      tiling[use] = {view.kind == View::Kind::kBroadcast ? 1 : tiling.rows,
+      tiling[use] = {view.is_one_row() ? 1 : tiling.rows,
                      view.bytes(std::min(view.cols, tiling.cols * op.unit_cols)), tiling.slots};
     }
   });
 }
 
 Cost cost_of(const Rowwise& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
-  const bool stores = context.staged(op.out);
-  Tally tally(context.costs);
-  std::int64_t tiles = 0;
-  for_each_size(pass.tokens, tiling.rows, [&](auto rows, auto heights) {
-    for_each_size(op.out.cols, tiling.cols * op.unit_cols, [&](auto cols, auto widths) {
-      const std::int64_t count = heights * widths;
-      tiles += count;
+  const bool stores = context.delivers(op.out);
+  const std::int64_t width = tiling.cols * op.unit_cols;
+  Tally tally(context.costs, context.mac_cols);
+  const std::int64_t heights = for_each_height(pass, tiling, [&](std::int64_t rows, Times times) {
+    for_each_size(op.out.cols, width, [&](auto cols, auto widths) {
+      const Times tiles{times.count * widths, times.cores};
       for (const View& input : {op.a, op.b, op.c}) {
         if (!context.staged(input)) continue;
         tally.transfer(context.dma.load(stores), Direction::kRead,
-                       context.tile_shape(input, rows, std::min(cols, input.cols)), count);
+                       context.tile_shape(input, rows, std::min(cols, input.cols)), tiles);
       }
-      tally.vector(op.opcode,
-                   {rows, cols, op.out.format.operand(), op.a.format.operand(),
-                    op.b.format.operand(), op.c.format.operand(), op.unit_cols},
-                   count);
-      if (stores)
-        tally.transfer(context.dma.store(), Direction::kWrite,
-                       context.tile_shape(op.out, rows, cols), count);
+      Vector command = command_of(op, rows, cols);
+      command.out = op.out.format.operand();
+      command.a = op.a.format.operand();
+      command.b = op.b.format.operand();
+      command.c = op.c.format.operand();
+      tally.vector(op.opcode, command, tiles.count);
+      context.deliver(tally, op.out, rows, cols, tiles);
     });
   });
-  return tally.pipeline_cost(tiles, in_flight(tiling, context, stores));
+  return tally.pipeline_cost(heights * ceil_div(op.out.cols, width),
+                             in_flight(tiling, context, stores));
 }
 
-void offer_tilings(const Embedding& op, const TilingContext& context, Pass pass,
-                   const Offer& offer) {
-  const MatrixLayout& layout = context.weights.constants[op.table].layout;
-  offer_grid(pass.tokens, {op.out.cols}, offer, [&](Tiling& tiling) {
+void offer_tilings(const Embedding& op, const Offering& to) {
+  const MatrixLayout& layout = to.context.weights.constants[op.table].layout;
+  offer_grid(to, to.pass.tokens, to.pass.tokens, {op.out.cols}, [&](Tiling& tiling) {
     tiling[BufferUse::kTokenIds] = {tiling.rows, bytes_of(DataType::kInt32)};
     tiling[BufferUse::kInput] = {tiling.rows, layout.row_bytes(), tiling.slots};
     if (layout.has_row_scales)
       tiling[BufferUse::kScales] = {tiling.rows, bytes_of(kScaleType), tiling.slots};
-    if (context.staged(op.out))
+    if (to.context.staged(op.out))
       tiling[BufferUse::kOutput] = {tiling.rows, op.out.bytes(op.out.cols), tiling.slots};
   });
 }
@@ -83,31 +98,27 @@ void offer_tilings(const Embedding& op, const TilingContext& context, Pass pass,
 Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
   const MatrixLayout& layout = context.weights.constants[op.table].layout;
   const DataType stored = context.graph.constants[op.table].format.stored;
-  const bool stores = context.staged(op.out);
+  const bool stores = context.delivers(op.out);
   const QueueId loader = context.dma.load(stores);
-  Tally tally(context.costs);
-  for_each_size(pass.tokens, tiling.rows, [&](auto rows, auto count) {
-    tally.transfer(loader, Direction::kRead, {bytes_of(DataType::kInt32, rows)}, count);
+  Tally tally(context.costs, context.mac_cols);
+  const std::int64_t heights = for_each_height(pass, tiling, [&](std::int64_t rows, Times tiles) {
+    tally.transfer(loader, Direction::kRead, {bytes_of(DataType::kInt32, rows)}, tiles);
     if (layout.has_row_scales)
-      tally.transfer(loader, Direction::kRead, {bytes_of(kScaleType, rows)}, count);
+      tally.transfer(loader, Direction::kRead, {bytes_of(kScaleType, rows)}, tiles);
     for (const Panels& panels : layout.panels) {
       tally.transfer(loader, Direction::kRead,
-                     {panels.row_bytes, panels.count, panels.pitch, rows, panels.row_bytes}, count);
+                     {panels.row_bytes, panels.count, panels.pitch, rows, panels.row_bytes}, tiles);
       tally.vector(Opcode::kConvert,
                    {rows, panels.count * panels.cols, op.out.format.operand(), typed(stored)},
-                   count);
+                   tiles.count);
     }
-    if (stores)
-      tally.transfer(context.dma.store(), Direction::kWrite,
-                     context.tile_shape(op.out, rows, op.out.cols), count);
+    context.deliver(tally, op.out, rows, op.out.cols, tiles);
   });
-  return tally.pipeline_cost(ceil_div(pass.tokens, tiling.rows),
-                             in_flight(tiling, context, stores));
+  return tally.pipeline_cost(heights, in_flight(tiling, context, stores));
 }
 
-void offer_tilings(const Sampling& op, const TilingContext& /*context*/, Pass /*pass*/,
-                   const Offer& offer) {
-  offer_grid(1, tile_sizes(op.logits.cols, kAlignment), offer, [&](Tiling& tiling) {
+void offer_tilings(const Sampling& op, const Offering& to) {
+  offer_grid(to, 1, 1, tile_sizes(op.logits.cols, kAlignment), [&](Tiling& tiling) {
     tiling[BufferUse::kInput] = {1, op.logits.bytes(tiling.cols), tiling.slots};
     tiling[BufferUse::kState] = {1, bytes_of(DataType::kFp32)};
     tiling[BufferUse::kScores] = {1, bytes_of(DataType::kFp32, op.rule.candidates)};
@@ -116,26 +127,27 @@ void offer_tilings(const Sampling& op, const TilingContext& /*context*/, Pass /*
   });
 }
 
-Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& context,
-             Pass /*pass*/) {
+Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
   const QueueId queue = context.dma.store();
   const SamplingRule& rule = op.rule;
+  const auto draws = static_cast<double>(pass.tokens);
   const Operand fp32 = typed(DataType::kFp32);
   const Operand ids = typed(DataType::kInt32);
   const Opcode first_pass = rule.candidates != 0 ? Opcode::kTopK
                             : rule.is_greedy()   ? Opcode::kArgmax
                                                  : Opcode::kSample;
-  Tally tally(context.costs);
+  Tally tally(context.costs, context.mac_cols);
   for_each_size(op.logits.cols, tiling.cols, [&](auto cols, auto count) {
-    tally.transfer(queue, Direction::kRead, context.tile_shape(op.logits, 1, cols), count);
-    tally.vector(first_pass, {1, cols, ids, fp32, fp32, {}, rule.candidates}, count);
-    if (rule.nucleus_of_all) tally.vector(Opcode::kLogSumExp, {1, cols, fp32, fp32}, count);
+    tally.transfer(queue, Direction::kRead, context.tile_shape(op.logits, 1, cols),
+                   {draws * count});
+    tally.vector(first_pass, {1, cols, ids, fp32, fp32, {}, rule.candidates}, draws * count);
+    if (rule.nucleus_of_all) tally.vector(Opcode::kLogSumExp, {1, cols, fp32, fp32}, draws * count);
   });
   if (rule.candidates != 0) {
-    tally.vector(Opcode::kNucleus, {1, rule.candidates, fp32, fp32}, 1);
-    tally.vector(Opcode::kSample, {1, rule.candidates, ids, fp32, fp32, ids}, 1);
+    tally.vector(Opcode::kNucleus, {1, rule.candidates, fp32, fp32}, draws);
+    tally.vector(Opcode::kSample, {1, rule.candidates, ids, fp32, fp32, ids}, draws);
   }
-  tally.transfer(queue, Direction::kWrite, {bytes_of(DataType::kInt32)}, 1);
+  tally.transfer(queue, Direction::kWrite, {bytes_of(DataType::kInt32)}, {draws});
   return tally.pipeline_cost(ceil_div(op.logits.cols, tiling.cols), tiling.slots);
 }
 

@@ -1,15 +1,16 @@
 #include "compiler/tiling/search.hpp"
 
 #include <algorithm>
-#include <fmt/core.h>
 #include <limits>
-#include <optional>
+#include <set>
 
 namespace vp_npu {
 namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
-constexpr double kSlotGrowth = 1.03;  // between the stream slot sizes that are tried
+constexpr double kLeastGainOfCores = 0.01;  // the estimate does not see them contend for DRAM rows
+constexpr std::int64_t kLargestSlot = kMiB;
+constexpr std::int64_t kSlotRange = 32;  // slots this much below the largest are not worth trying
 
 // DRAM time stands for what an operator takes from others, and for most of its energy.
 double score_of(const Cost& cost, TilePolicy policy) {
@@ -23,61 +24,56 @@ double score_of(const Cost& cost, TilePolicy policy) {
   }
 }
 
-struct Candidate {
-  std::int64_t stream_bytes;
-  std::int64_t scratch_bytes;
-  double score;  // over the whole phase
-  std::size_t tiling;
+// Falling, and the same for every SRAM, so that a larger one only adds choices.
+std::vector<std::int64_t> slot_sizes(std::int64_t room, std::int64_t per_octave) {
+  std::vector<std::int64_t> sizes;
+  for (std::int64_t octave = kAlignment; octave < room; octave *= 2) {
+    for (std::int64_t part = 0; part < per_octave; ++part) {
+      const std::int64_t size = round_up(octave + octave * part / per_octave, kAlignment);
+      if (kStreamSlots * size < room) sizes.push_back(size);
+    }
+  }
+  std::reverse(sizes.begin(), sizes.end());
+  return sizes;
+}
+
+struct Choice {
+  Tiling tiling;
+  double score = kImpossible;
+  double time_ns = 0;
 };
 
-struct Choices {
-  std::vector<Tiling> tilings;        // the smallest first, even if it does not fit
-  std::vector<Candidate> candidates;  // those that fit, the best first
-};
-
-// The search for one placement of the activations.
+// The search for one number of cores and one placement of the activations.
 class Search {
  public:
-  Search(const Target& target, const Phase& phase, Space space)
-      : phase_(phase),
-        activations_(plan_activations(target.graph, phase.pass_tokens, space)),
+  Search(const Target& target, const Phase& phase, std::int64_t cores, ActivationPlan activations,
+         std::int64_t sram_bytes)
+      : plan_{phase, cores, std::move(activations)},
         context_{target.graph,
                  target.weights,
-                 activations_,
+                 phase,
+                 plan_.activations,
                  target.costs,
                  DmaRoles(target.hardware.dma_engines()),
-                 target.hardware.mac_rows(),
-                 target.hardware.mac_cols()},
-        room_(target.hardware.sram_bytes() - activations_.sram_bytes) {
-    if (room_ <= 0) return;
-    for (const Operator& op : target.graph.operators) {
-      const Choices& choices = choices_.emplace_back(list_choices(op));
-      least_slot_ =
-          std::max(least_slot_, round_up(choices.tilings.front().stream_bytes, kAlignment));
-      least_scratch_ = std::max(least_scratch_, choices.tilings.front().scratch_bytes());
+                 cores,
+                 target.hardware.mac_cols(),
+                 target.hardware.weight_cache_bytes()},
+        room_(sram_bytes - plan_.activations.sram_bytes) {
+    const std::int64_t largest = std::min(kLargestSlot, room_ / kStreamSlots);
+    for (const std::int64_t slot : slot_sizes(room_, phase.decodes() ? 4 : 2)) {
+      if (slot <= largest && slot * kSlotRange >= largest) try_slot(slot);
     }
-    for (std::int64_t slot = least_slot_; kStreamSlots * slot < room_;
-         slot = round_up(static_cast<std::int64_t>(slot * kSlotGrowth) + 1, kAlignment)) {
-      try_slot(slot);
+    for (const std::int64_t slot : slot_sizes(room_, 16)) {
+      if (score_ == kImpossible) try_slot(slot);
     }
   }
 
   double score() const { return score_; }
-  std::int64_t sufficient_sram_bytes() const {
-    return activations_.sram_bytes + kStreamSlots * least_slot_ + least_scratch_;
-  }
-
-  PhasePlan plan() const {
-    PhasePlan plan{phase_, activations_};
-    for (std::size_t op = 0; op < chosen_.size(); ++op) {
-      const Tiling& tiling = plan.tilings.emplace_back(choices_[op].tilings[chosen_[op]]);
-      plan.estimates_ms.push_back(phase_cost(context_.graph.operators[op], tiling).time_ns / 1e6);
-    }
-    return plan;
-  }
+  const PhasePlan& plan() const { return plan_; }
 
  private:
   Cost phase_cost(const Operator& op, const Tiling& tiling) const {
+    const Phase& phase = plan_.phase;
     Cost total;
     const auto add = [&](Pass pass, std::int64_t count) {
       const Cost cost = std::visit(
@@ -86,80 +82,107 @@ class Search {
       total.dram_ns += cost.dram_ns * count;
     };
     if (op.stage == Stage::kHead) {
-      add({1, 0}, phase_.kind == PhaseKind::kDecode ? phase_.tokens : 1);
+      add({phase.sequences, 0}, phase.decodes() ? phase.tokens : 1);
       return total;
     }
-    std::int64_t position = phase_.first_position;
-    for_each_size(phase_.tokens, phase_.pass_tokens, [&](auto tokens, auto passes) {
-      add({tokens, position + tokens * (passes - 1) / 2},
-          passes * (op.stage == Stage::kLayer ? context_.graph.layers : 1));
+    std::int64_t position = phase.first_position;
+    for_each_size(phase.tokens, phase.pass_tokens, [&](auto tokens, auto passes) {
+      add({tokens * phase.sequences, position + tokens * (passes - 1) / 2},
+          passes * (op.stage == Stage::kLayer ? context_.graph.layers_to_run() : 1));
       position += tokens * passes;
     });
     return total;
   }
 
-  Choices list_choices(const Operator& op) const {
-    Choices choices;
+  // `before` is the choice for the previous operator, which a tiling may absorb.
+  Choice choose(const Operator& op, const Room& room, const Choice& before) const {
+    Choice best;
+    double least = kImpossible;
     const Offer offer = [&](const Tiling& tiling) {
-      const std::int64_t scratch = tiling.scratch_bytes();
-      const bool fits = kStreamSlots * tiling.stream_bytes + scratch <= room_;
-      if (fits) {
-        choices.candidates.push_back({tiling.stream_bytes, scratch,
-                                      score_of(phase_cost(op, tiling), phase_.policy),
-                                      choices.tilings.size()});
-      }
-      if (fits || choices.tilings.empty()) choices.tilings.push_back(tiling);
+      if (tiling.stream_bytes > room.slot_bytes || tiling.scratch_bytes() > room.scratch_bytes)
+        return;
+      const Cost cost = phase_cost(op, tiling);
+      const double score = score_of(cost, plan_.phase.policy);
+      const double net = score - (tiling.normalises ? before.score : 0);
+      if (net >= least) return;
+      least = net;
+      best = {tiling, score, cost.time_ns};
     };
-    const Pass pass{op.stage == Stage::kHead ? 1 : phase_.pass_tokens, phase_.first_position};
-    std::visit([&](const auto& work) { offer_tilings(work, context_, pass, offer); }, op.work);
-    std::stable_sort(choices.candidates.begin(), choices.candidates.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.score < b.score; });
-    return choices;
+    const Offering to{
+        context_, {plan_.phase.rows_of(op.stage), plan_.phase.first_position}, room, offer};
+    std::visit([&](const auto& work) { offer_tilings(work, to); }, op.work);
+    return best;
   }
 
-  // Given the stream's share, the operators no longer depend on each other.
+  // Given the stream's share, the operators no longer compete for SRAM.
   void try_slot(std::int64_t slot_bytes) {
-    const std::int64_t scratch = room_ - kStreamSlots * slot_bytes;
-    std::vector<std::size_t> chosen;
+    const Room room{slot_bytes, room_ - kStreamSlots * slot_bytes};
+    std::vector<Choice> choices;
     double score = 0;
-    for (const Choices& choices : choices_) {
-      const auto best = std::find_if(
-          choices.candidates.begin(), choices.candidates.end(), [&](const Candidate& each) {
-            return each.stream_bytes <= slot_bytes && each.scratch_bytes <= scratch;
-          });
-      if (best == choices.candidates.end()) return;
-      chosen.push_back(best->tiling);
-      score += best->score;
+    for (const Operator& op : context_.graph.operators) {
+      const Choice choice = choose(op, room, choices.empty() ? Choice{} : choices.back());
+      if (choice.score == kImpossible) return;
+      if (choice.tiling.normalises) {
+        score -= choices.back().score;
+        choices.back() = {{}, 0};
+        choices.back().tiling.is_absorbed = true;
+      }
+      score += choices.emplace_back(choice).score;
     }
     if (score >= score_) return;
     score_ = score;
-    chosen_ = chosen;
+    plan_.tilings.clear();
+    plan_.estimates_ms.clear();
+    for (const Choice& choice : choices) {
+      plan_.tilings.push_back(choice.tiling);
+      plan_.estimates_ms.push_back(choice.time_ns / 1e6);
+    }
   }
 
-  Phase phase_;
-  ActivationPlan activations_;
+  PhasePlan plan_;
   TilingContext context_;
   std::int64_t room_;
-  std::vector<Choices> choices_;  // by operator
-  std::int64_t least_slot_ = 0;
-  std::int64_t least_scratch_ = 0;
   double score_ = kImpossible;
-  std::vector<std::size_t> chosen_;
 };
+
+std::set<std::int64_t> core_counts(const Phase& phase, const Hardware& hardware) {
+  if (phase.cores != 0) return {phase.cores};
+  std::set<std::int64_t> counts{hardware.cores()};
+  for (std::int64_t cores = 1; cores < hardware.cores(); cores *= 2) counts.insert(cores);
+  return counts;
+}
 
 }  // namespace
 
-PhasePlan search_tilings(const Target& target, const Phase& phase) {
-  const Search in_sram(target, phase, Space::kLocal);
-  const Search in_dram(target, phase, Space::kSystem);
-  const Search& best = in_sram.score() <= in_dram.score() ? in_sram : in_dram;
-  if (best.score() == kImpossible) {
-    throw InputError(
-        target.hardware.origins.at("sram.size_kb"),
-        "the SRAM is too small for this model's smallest tiles",
-        fmt::format("give it at least {} KB", ceil_div(in_dram.sufficient_sram_bytes(), kKiB)));
+std::uint16_t PhasePlan::operator_id(std::size_t op) const {
+  return static_cast<std::uint16_t>(
+      std::count_if(tilings.begin(), tilings.begin() + static_cast<std::ptrdiff_t>(op) + 1,
+                    [](const Tiling& tiling) { return !tiling.is_absorbed; }));
+}
+
+std::optional<PhasePlan> search_tilings(const Target& target, const Phase& phase) {
+  const std::int64_t sram_bytes = target.hardware.sram_bytes();
+  std::optional<PhasePlan> best;
+  double least = kImpossible;
+  for (const std::int64_t cores : core_counts(phase, target.hardware)) {
+    least *= 1 - kLeastGainOfCores;
+    for (const ActivationPlan& activations : activation_plans(target.graph, phase, sram_bytes)) {
+      const Search search(target, phase, cores, activations, sram_bytes);
+      if (search.score() >= least) continue;
+      least = search.score();
+      best = search.plan();
+    }
   }
-  return best.plan();
+  return best;
+}
+
+std::int64_t sufficient_sram_bytes(const Target& target, const Phase& phase) {
+  const ActivationPlan in_dram = activation_plans(target.graph, phase, 0).front();
+  const std::int64_t cores = *core_counts(phase, target.hardware).begin();
+  std::int64_t bytes = target.hardware.sram_bytes();
+  while (Search(target, phase, cores, in_dram, bytes).score() == kImpossible)
+    bytes = round_up(bytes + bytes / 8 + 1, kKiB);
+  return bytes;
 }
 
 }  // namespace vp_npu

@@ -1,45 +1,31 @@
-// Chooses a phase's tilings together with its split of the SRAM.
+// Chooses a phase's tilings together with its cores and its split of the SRAM.
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "compiler/tiling/operator_tiles.hpp"
-#include "models/arch/hardware.hpp"
 
 namespace vp_npu {
 
-enum class PhaseKind : std::uint8_t { kPrefill, kDecode };
-
-struct Phase {
-  PhaseKind kind;
-  TilePolicy policy;
-  std::int64_t first_position;
-  std::int64_t tokens;
-  std::int64_t pass_tokens;
-
-  std::string name() const { return kind == PhaseKind::kPrefill ? "prefill" : "decode"; }
-};
-
-// What every phase is compiled from, and for.
-struct Target {
-  const Graph& graph;
-  const WeightImage& weights;
-  const Hardware& hardware;
-  const CostModel& costs;
-};
-
 struct PhasePlan {
   Phase phase;
+  std::int64_t cores = 1;
   ActivationPlan activations;
   std::vector<Tiling> tilings;       // by operator
   std::vector<double> estimates_ms;  // by operator, over the whole phase
   Buffer stream;                     // this and the next are set by the SRAM plan
   std::int64_t sram_bytes = 0;
+
+  // In the stream, which leaves absorbed operators out and starts with "control".
+  std::uint16_t operator_id(std::size_t op) const;
 };
 
-// Throws InputError if the SRAM is too small for any tiling.
-PhasePlan search_tilings(const Target& target, const Phase& phase);
+// None if the SRAM is too small for any tiling.
+std::optional<PhasePlan> search_tilings(const Target& target, const Phase& phase);
+
+// An SRAM for which the search succeeds.
+std::int64_t sufficient_sram_bytes(const Target& target, const Phase& phase);
 
 }  // namespace vp_npu

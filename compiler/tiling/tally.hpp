@@ -1,4 +1,4 @@
-// Adds up what an operator asks of each engine, and turns that into a time.
+// Adds up what an operator asks of one core's engines and of the DRAM, and turns that into a time.
 #pragma once
 
 #include <array>
@@ -14,14 +14,21 @@ struct Cost {
   double dram_ns = 0;
 };
 
-// Each call adds `count` like commands, and returns the time that they keep their engine busy.
+// How often this core runs a command, and how many cores ask the same of the DRAM meanwhile.
+struct Times {
+  double count;
+  double cores = 1;
+};
+
+// Each call adds like commands, and returns the time that they keep their engine busy.
 class Tally {
  public:
-  explicit Tally(const CostModel& costs) : costs_(costs) {}
+  Tally(const CostModel& costs, std::int64_t mac_cols) : costs_(costs), mac_cols_(mac_cols) {}
 
   // `shape` is the side in DRAM.
-  double transfer(QueueId queue, Direction direction, const Shape& shape, double count);
-  double stream(const DmaRoles& roles, Shape shape, double count);
+  double transfer(QueueId queue, Direction direction, const Shape& shape, Times times);
+  // A share `cached` of the tiles comes from the weight cache.
+  double stream(const DmaRoles& roles, Shape shape, Times times, double cached = 0);
   double copy(QueueId queue, const Shape& shape, double count);
   double matmul(const Matmul& matmul, double count);
   double vector(Opcode opcode, const Vector& vector, double count);
@@ -36,11 +43,13 @@ class Tally {
   Cost pipeline_cost(std::int64_t tiles, std::int64_t in_flight) const;
 
  private:
-  double add(QueueId queue, double each_ns, double count);
+  double add(QueueId queue, double each_ns, double sram_bytes, double count);
 
   const CostModel& costs_;
+  std::int64_t mac_cols_;
   std::array<double, kMaxQueues> busy_ns_{};
   double dram_ns_ = 0;
+  double sram_ns_ = 0;
   double commands_ = 0;
 };
 

@@ -17,6 +17,7 @@ struct StoredConstant {
 struct WeightImage {
   std::vector<StoredConstant> constants;  // as in the graph
   std::int64_t bytes = 0;
+  std::int64_t layer_bytes = 0;
 };
 
 WeightImage plan_weight_image(const Graph& graph, std::int64_t mac_rows);

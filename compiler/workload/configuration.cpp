@@ -5,6 +5,7 @@
 #include "compiler/workload/memory_section.hpp"
 #include "compiler/workload/model_request.hpp"
 #include "compiler/workload/named_plugins.hpp"
+#include "compiler/workload/section_readers.hpp"
 #include "compiler/workload/workload_reader.hpp"
 #include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
@@ -42,6 +43,7 @@ class Layering {
     apply_bandwidth(values_, hardware_, notices_);
     configuration.hardware = hardware_.build();
     configuration.hardware.moves_data = configuration.workload.has_weights;
+    settle_cores(configuration.hardware, values_, configuration.workload);
     settle_memory_section(configuration.hardware, values_);
 
     const Settings resolved = values_.resolved();

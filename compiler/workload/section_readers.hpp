@@ -3,6 +3,7 @@
 
 #include "compiler/workload/workload.hpp"
 #include "compiler/workload/workload_values.hpp"
+#include "models/arch/hardware.hpp"
 
 namespace vp_npu {
 
@@ -12,5 +13,10 @@ SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size);
 
 // Needs the workload's model.
 void read_lengths(WorkloadValues& values, Workload& workload);
+// Needs its precisions and lengths too.
+void read_execution(WorkloadValues& values, Workload& workload);
+
+// model.tensor_parallel, which needs the hardware.
+void settle_cores(const Hardware& hardware, const WorkloadValues& values, Workload& workload);
 
 }  // namespace vp_npu

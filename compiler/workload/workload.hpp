@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "compiler/graph/row_format.hpp"
 #include "compiler/workload/model_options.hpp"
 #include "models/arch/config/input_error.hpp"
 #include "models/arch/data_type.hpp"
@@ -40,6 +42,12 @@ struct SamplingRule {
   bool is_greedy() const { return temperature == 0; }
 };
 
+// Layers that follow one another.
+struct LayerRun {
+  std::int64_t first;
+  std::int64_t count;
+};
+
 struct Constraints {
   std::optional<double> latency_target_ms;
   std::optional<double> ttft_target_ms;
@@ -59,7 +67,13 @@ struct Workload {
   std::int64_t chunk_tokens = 0;  // per prefill pass; 0 lets the compiler choose
   std::int64_t max_new_tokens = 0;
   std::int64_t context_len = 0;
-  bool all_logits = false;  // of every prompt token, not only of the last
+  bool all_logits = false;           // of every prompt token, not only of the last
+  std::vector<LayerRun> layer_runs;  // those that run, rising
+  bool keeps_cache = true;
+  std::int64_t batch = 1;
+  std::int64_t kv_block_positions = 1;  // decode reads whole blocks
+  std::int64_t cores = 0;               // that share each layer; 0 lets the compiler choose
+  bool fuses = true;
 
   SamplingRule sampling;
   bool until_eos = false;
@@ -71,5 +85,11 @@ struct Workload {
 
   Origins origins;  // by workload key, such as "model.num_layers"
 };
+
+inline RowFormat cache_format(const Workload& workload) {
+  const Precisions& precisions = workload.precisions;
+  return {precisions.kv_cache, is_integer(precisions.kv_cache) ? workload.model.head_dim : 0,
+          precisions.kv_zero_points};
+}
 
 }  // namespace vp_npu

@@ -10,6 +10,7 @@ namespace {
 using namespace std::string_literals;
 using Words = std::vector<std::string>;
 
+constexpr double kLargestBatch = 256;  // a token in the FIFO has 8 bits for its sequence
 constexpr double kLargestExactInteger = 9007199254740991;
 
 WorkloadKey required(Parameter parameter) {
@@ -36,6 +37,10 @@ WorkloadKey planned(const std::string& name, const ParameterValue& value, Words 
 // A key of a feature that is missing; `harmless` values are those of a file that does not use it.
 WorkloadKey absent(const std::string& name, Words harmless = {}) {
   return {{name}, Presence::kOptional, std::move(harmless)};
+}
+
+WorkloadKey free_form(const std::string& name) {
+  return {{name}, Presence::kOptional, std::nullopt, true};
 }
 
 Parameter count(const std::string& name, std::int64_t lowest = 1) {
@@ -115,7 +120,7 @@ std::vector<WorkloadKey> make_keys() {
       optional(choice("model.kv_cache_dtype", {"fp16", "bf16", "fp32", "int8"})),
       {flag("model.kv_zero_points")},
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
-      planned("model.tensor_parallel", std::int64_t{1}, {"true", "false"}),
+      free_form("model.tensor_parallel"),
       planned("model.placement", "npu"s),
       absent("model.placement.all", {R"("npu")"}),
       absent("model.encoder_layers"),
@@ -127,19 +132,19 @@ std::vector<WorkloadKey> make_keys() {
       optional(count("prefill.prompt_tokens")),
       optional(integer("prefill.input_size_bytes", kTokenIdBytes, kTokenIdBytes * kMaxDimension)),
       {count("prefill.chunk_tokens", 0)},
-      planned("prefill.required_layers", "all"s),
+      free_form("prefill.required_layers"),
       {choice("prefill.logits", {"last", "all"})},
       optional(choice("prefill.attention.mode", {"full", "sliding_window"})),
       optional(count("prefill.attention.window")),
       optional(count("prefill.attention.full_every", 0)),
-      planned("prefill.kv_cache_write", true),
+      {Parameter::flag("prefill.kv_cache_write", true, "")},
 
       {count("decode.max_new_tokens", 0)},
       optional(integer("decode.kv_read_stride_bytes", 1, 1 << 30)),
       {choice("decode.decode_graph", {"static_token_step"})},
       {choice("decode.loop_mode", {"fixed", "until_eos"})},
       optional(count("decode.eos_token", 0)),
-      planned("decode.batch", std::int64_t{1}),
+      {Parameter::integer("decode.batch", 1, 1, kLargestBatch, "")},
       planned("decode.beam_size", std::int64_t{1}),
       optional(real("decode.sampling.temperature", 0, 1e3)),
       optional(count("decode.sampling.top_k", 0)),
@@ -159,6 +164,8 @@ std::vector<WorkloadKey> make_keys() {
       partly({choice("memory.kv_cache_location", {"dram", "sram"})}, {"dram"}),
       optional(count("memory.context_len")),
       {choice("memory.weight_compression", {"none", "int4_pack"})},
+
+      {Parameter::flag("compiler.fusion", true, "")},
 
       optional(limit("constraints.latency_target_ms")),
       optional(limit("constraints.ttft_target_ms")),

@@ -26,6 +26,7 @@ struct WorkloadKey {
   Presence presence = Presence::kDefaulted;
   // If only some values work so far: those, as JSON text.
   std::optional<std::vector<std::string>> supported;
+  bool is_free_form = false;  // it takes several types, and its reader checks them
 
   // A key whose feature is missing altogether has no type yet.
   bool is_planned() const { return supported && parameter.choices.empty(); }

@@ -31,7 +31,7 @@ void check_total_work(const Workload& workload, const WorkloadValues& values) {
   const auto context = static_cast<double>(workload.context_len);
   const auto queries = static_cast<double>(model.heads * model.head_dim);
   const double layer = hidden * (4 * queries + 3 * model.ffn_dim) + 2 * queries * context;
-  const double macs = context * (model.layers * layer + hidden * model.vocab_size);
+  const double macs = workload.batch * context * (model.layers * layer + hidden * model.vocab_size);
   if (macs > kMaxMacs) {
     throw InputError(values.origin("model.num_layers"),
                      fmt::format("with model.hidden_dim = {}, model.ffn_dim = {} and {} tokens of "
@@ -80,10 +80,10 @@ Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   workload.has_weights = has_checkpoint || workload.weights_seed;
   read_lengths(values, workload);
   read_decoding(values, workload);
+  read_execution(values, workload);
   check_total_work(workload, values);
   read_constraints(values, workload);
-  for (const char* key : {"decode.kv_read_stride_bytes", "constraints.max_power_mw",
-                          "constraints.thermal_budget_mw"}) {
+  for (const char* key : {"constraints.max_power_mw", "constraints.thermal_budget_mw"}) {
     if (values.has(key)) values.notice(describe(values.origin(key)) + " is not yet evaluated");
   }
   return workload;

@@ -28,7 +28,7 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
     known.push_back(key.parameter.name);
     if (key.parameter.name != setting.key) continue;
     Setting checked = setting;
-    if (!setting.is_null() && !key.is_planned()) {
+    if (!setting.is_null() && !key.is_planned() && !key.is_free_form) {
       checked.value = checked_value(setting, key.parameter);
     }
     given_.put(checked);

@@ -30,11 +30,11 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
   }
   if (outcome.fault) return;
 
-  if (outcome.met_stop_token && stream_ && text_.empty() && !options_.chat)
+  if (outcome.sequences.front().met_stop_token && stream_ && text_.empty() && !options_.chat)
     result["notices"].push_back("the model ended the text at once; a chat model needs --chat");
 
   Result& output = result["output"];
-  output["token_ids"] = outcome.tokens;
+  output["token_ids"] = outcome.sequences.front().tokens;
   if (!options_.score.empty()) {
     output["perplexity"] = std::exp(outcome.surprise / outcome.scored_tokens);
     output["scored_tokens"] = outcome.scored_tokens;
@@ -42,8 +42,8 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
   }
   if (stream_) output["text"] = text_;
   output["prompt_ids"] = job_.input.tokens;
-  output["next_token"] = outcome.next_token;
-  output["ended_by"] = outcome.met_stop_token ? "eos" : "max_new_tokens";
+  output["next_token"] = outcome.sequences.front().next_token;
+  output["ended_by"] = outcome.sequences.front().met_stop_token ? "eos" : "max_new_tokens";
   if (options_.top_k != 0) output["top_logits"] = top_logits();
 }
 

@@ -30,8 +30,9 @@ void ContextMemory::write(RegionId region, std::int64_t offset, Bytes& bytes) co
                            bytes.size());
 }
 
-std::uint32_t ContextMemory::sequence_field(std::int64_t offset) const {
-  return vp_npu_read32(read(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE + offset, 4).data());
+std::uint32_t ContextMemory::sequence_field(std::int64_t offset, std::int64_t sequence) const {
+  const std::int64_t record = VP_NPU_PARAM_SEQUENCE + sequence * VP_NPU_SEQUENCE_BYTES;
+  return vp_npu_read32(read(RegionId::kParameters, record + offset, 4).data());
 }
 
 void ContextMemory::set_sequence_field(std::int64_t offset, std::uint32_t value) const {

@@ -22,8 +22,8 @@ class ContextMemory {
   Bytes read_sram(std::int64_t offset, std::int64_t length) const;
   void write(RegionId region, std::int64_t offset, Bytes& bytes) const;
 
-  // A 32-bit field of the sequence's record in the parameter block.
-  std::uint32_t sequence_field(std::int64_t offset) const;
+  // A 32-bit field of a sequence's record in the parameter block.
+  std::uint32_t sequence_field(std::int64_t offset, std::int64_t sequence = 0) const;
   void set_sequence_field(std::int64_t offset, std::uint32_t value) const;
 
  private:

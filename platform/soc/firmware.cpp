@@ -36,12 +36,16 @@ class Firmware {
     load_weights();
     for (const CompiledPhase& phase : phases_) programs_.push_back(load(phase));
     outcome_.host_times.resize(phases_.size());
+    outcome_.sequences.resize(inference_.workload.batch);
 
     start_ = host_.now();
     for (const TokenIds& window : inference_.scored_windows) score(window);
     if (inference_.scored_windows.empty()) generate();
-    outcome_.next_token = memory_.sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN);
-    outcome_.met_stop_token = memory_.sequence_field(VP_NPU_SEQUENCE_DONE) != 0;
+    for (std::size_t index = 0; index < outcome_.sequences.size(); ++index) {
+      SequenceOutcome& sequence = outcome_.sequences[index];
+      sequence.next_token = memory_.sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN, index);
+      sequence.met_stop_token = memory_.sequence_field(VP_NPU_SEQUENCE_DONE, index) != 0;
+    }
   }
 
  private:
@@ -63,8 +67,14 @@ class Firmware {
             memory_.write(RegionId::kWeights, offset, piece);
           });
     }
-    soc_.npu().probe().emit(&Listener::memory_loaded, memory_.address_of(RegionId::kWeights),
-                            inference_.context.dram[RegionId::kWeights].bytes);
+    declare_loaded(RegionId::kWeights);
+    // Whole blocks hold positions that nothing has written yet. A fresh DRAM has zeros there.
+    if (inference_.context.cache.block_positions > 1) declare_loaded(RegionId::kKvCache);
+  }
+
+  void declare_loaded(RegionId region) {
+    soc_.npu().probe().emit(&Listener::memory_loaded, memory_.address_of(region),
+                            inference_.context.dram[region].bytes);
   }
 
   vp_npu_program load(const CompiledPhase& phase) {
@@ -86,9 +96,16 @@ class Firmware {
     return program;
   }
 
+  // A batch is prefilled one sequence at a time, and decoded together.
   void generate() {
-    prepare(inference_.prompt.data(), inference_.prompt.size(), 0);
-    for (std::size_t phase = 0; phase < phases_.size() && !outcome_.fault; ++phase) launch(phase);
+    for (std::size_t index = 0; index < outcome_.sequences.size() && !outcome_.fault; ++index) {
+      const std::size_t given = index % (1 + inference_.further_prompts.size());
+      const TokenIds& prompt =
+          given == 0 ? inference_.prompt : inference_.further_prompts[given - 1];
+      prepare(prompt.data(), prompt.size(), 0, index);
+      launch(0);
+    }
+    if (phases_.size() > 1 && !outcome_.fault) launch(1);
   }
 
   // The logits of one chunk are all that DRAM holds, so each chunk is a launch.
@@ -110,9 +127,10 @@ class Firmware {
     }
   }
 
-  void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position) {
-    vp_npu_request request =
-        driver_request(inference_.context, inference_.workload, kDramBase, inference_.stop_tokens);
+  void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position,
+               std::size_t sequence = 0) {
+    vp_npu_request request = driver_request(inference_.context, inference_.workload, kDramBase,
+                                            inference_.stop_tokens, sequence);
     request.position = position;
     request.prompt_tokens = tokens;
     require(vp_npu_prepare(&device_, parameters(), &request, prompt), "write the prompt");
@@ -136,9 +154,12 @@ class Firmware {
     if (phase == 0) outcome_.time_to_first_token = outcome_.total_time;
   }
 
-  void collect(std::uint32_t token) {
+  void collect(std::uint32_t word) {
+    const std::uint32_t sequence = word >> VP_NPU_TOKEN_BITS;
+    const std::uint32_t token = word - (sequence << VP_NPU_TOKEN_BITS);
     outcome_.tokens.push_back(token);
-    if (inference_.on_token) inference_.on_token(token);
+    if (sequence < outcome_.sequences.size()) outcome_.sequences[sequence].tokens.push_back(token);
+    if (sequence == 0 && inference_.on_token) inference_.on_token(token);
   }
 
   const Inference& inference_;

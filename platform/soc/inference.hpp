@@ -24,17 +24,24 @@ struct Inference {
   WeightWriter write_weights;  // in functional runs
   std::vector<Listener*> listeners;
   TokenIds stop_tokens;
-  std::function<void(std::uint32_t)> on_token;
+  std::function<void(std::uint32_t)> on_token;  // of the first sequence
   // The rest is for functional runs.
   std::vector<TensorSink> tensor_sinks;
   TokenIds forced_tokens;                // the decode steps run these instead of the NPU's choices
   std::vector<TokenIds> scored_windows;  // instead of a prompt; each starts at position 0
+  // For the rest of a batch. Sequences beyond them take the prompts again, from the first.
+  std::vector<TokenIds> further_prompts;
+};
+
+struct SequenceOutcome {
+  TokenIds tokens;
+  std::uint32_t next_token = 0;  // chosen, and not yet in the cache
+  bool met_stop_token = false;
 };
 
 struct InferenceOutcome : RunMeasures {
   std::optional<std::string> fault;  // for people; if there was one, the rest is incomplete
-  std::uint32_t next_token = 0;      // chosen, and not yet in the cache
-  bool met_stop_token = false;
+  std::vector<SequenceOutcome> sequences;
   std::int64_t scored_tokens = 0;
   double surprise = 0;  // their negative log-likelihood, in all
 };

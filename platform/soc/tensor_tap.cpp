@@ -29,13 +29,16 @@ void TensorTap::launch_started(const Launch& launch, Picoseconds /*time*/) {
   decodes_ = launch.entry == "decode";
   start_ = memory_.sequence_field(VP_NPU_SEQUENCE_POSITION);
   length_ = memory_.sequence_field(VP_NPU_SEQUENCE_LENGTH);
+  follows_launch_ =
+      decodes_ ||
+      decode_int32(memory_.read(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE_INDEX, 4).data()) == 0;
   operator_id_ = 0;
 }
 
 void TensorTap::command_started(const Execution& execution, const SequencerState& /*state*/) {
   const Command& command = *execution.command;
-  if (command.instruction->queue != kVectorQueue) return;
-  if (command.instruction->operator_id != operator_id_) {
+  if (command.instruction->queue != kVectorQueue || !follows_launch_) return;
+  if (execution.core == 0 && command.instruction->operator_id != operator_id_) {
     close_operator();
     operator_id_ = command.instruction->operator_id;
     scope_ = command.scope;
@@ -64,8 +67,7 @@ void TensorTap::open_operator() {
   for (const Tap& tap : phase_->taps) {
     if (tap.operator_id != operator_id_ || tap.place != Tap::Place::kMask) continue;
     const Pass now = pass();
-    if (sink_.wants(id_of(tap.name)))
-      mask_.emplace(now.position, now.tokens, now.step_end, tap.pitch);
+    if (sink_.wants(id_of(tap.name))) mask_.emplace(now.tokens, now.step_end, tap.pitch);
   }
 }
 
@@ -126,13 +128,14 @@ Tensor TensorTap::read_rows(const Tap& tap, std::int64_t first, std::int64_t row
 Tensor TensorTap::read_cache(const Tap& tap) const {
   const CacheShape& shape = memory_.context().cache;
   const CacheLayout layout(shape);
-  const std::int64_t start = scope_.layer * layout.layer_stride +
+  const std::int64_t start = tap.offset + scope_.layer * layout.layer_stride +
                              (tap.place == Tap::Place::kValues ? layout.values_offset : 0);
   const Operand stored = shape.format.operand<std::int64_t>(0, layout.position_stride);
   Tensor tensor = blank(pass().step_end, tap.cols);
   for (std::int64_t head = 0; head < shape.heads; ++head) {
-    const Bytes bytes = memory_.read(RegionId::kKvCache, start + head * layout.head_stride,
-                                     tensor.rows * layout.position_stride);
+    const Bytes bytes =
+        memory_.read(shape.is_kept ? RegionId::kKvCache : RegionId::kActivations,
+                     start + head * layout.head_stride, tensor.rows * layout.position_stride);
     for (std::int64_t row = 0; row < tensor.rows; ++row) {
       read_row(bytes.data(), stored, row, shape.head_dim,
                &tensor.values[row * tap.cols + head * shape.head_dim]);

@@ -15,8 +15,8 @@ struct TensorSink {
   std::function<void(const TensorId&, const Tensor&)> take;  // a prefill's rows come by chunk
 };
 
-// Every operator starts and ends on the vector queue, so one is complete when that queue turns to
-// another.
+// Every operator starts and ends on the vector queue, so one is complete when the first core's
+// turns to another. Of a batch, the tap follows the first sequence.
 class TensorTap : public Listener {
  public:
   TensorTap(const ContextMemory& memory, TensorSink sink);
@@ -47,6 +47,7 @@ class TensorTap : public Listener {
   TensorSink sink_;
   const CompiledPhase* phase_ = nullptr;
   bool decodes_ = false;
+  bool follows_launch_ = true;
   std::int64_t start_ = 0;
   std::int64_t length_ = 0;
   std::int64_t operator_id_ = 0;

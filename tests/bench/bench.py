@@ -9,16 +9,17 @@ import tempfile
 from pathlib import Path
 
 import functional
+import grid
 import timing
 from figures import Program
 
-PARTS = {"timing": timing.measure, "functional": functional.measure}
+PARTS = {"timing": timing.measure, "grid": grid.measure, "functional": functional.measure}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("part", nargs="?", choices=PARTS, help="both by default")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="all by default")
     options = parser.parse_args()
     missed = False
     with tempfile.TemporaryDirectory() as folder:

@@ -16,6 +16,7 @@ class Figure:
     value: float
     lowest: float = -math.inf
     highest: float = math.inf
+    note: str = ""
 
     def met(self) -> bool:
         return self.lowest <= self.value <= self.highest
@@ -24,7 +25,8 @@ class Figure:
         limits = [f"at least {self.lowest:g}"] if math.isfinite(self.lowest) else []
         limits += [f"at most {self.highest:g}"] if math.isfinite(self.highest) else []
         verdict = "" if self.met() else "  MISSED"
-        return f"{self.name:58}{self.value:9.4g}  {', '.join(limits)}{verdict}".rstrip()
+        note = f"  ({self.note})" if self.note else ""
+        return f"{self.name:58}{self.value:9.4g}  {', '.join(limits)}{verdict}{note}".rstrip()
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ def llama_7b(program: Program) -> Iterator[Figure]:
     yield Figure("llama: host CPU time over simulated time", host_per_simulated(result), highest=1)
     yield Figure("llama: host memory, MB", result["host"]["peak_rss_mb"], highest=300)
     yield Figure("llama: traces, MB", program.megabytes("trace.*"), highest=50)
-    yield Figure("llama: simulated ms a token", decode["time_ms"] / decode["tokens"], 178, 195)
-    yield Figure("llama: MAC utilisation in prefill", prefill["mac_utilization"], lowest=0.7)
+    yield Figure("llama: simulated ms a token", decode["time_ms"] / decode["tokens"], 178, 185)
+    yield Figure("llama: MAC utilisation in prefill", prefill["mac_utilization"], lowest=0.85)
 
 
 def one_billion(program: Program) -> Iterator[Figure]:

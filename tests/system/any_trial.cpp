@@ -25,6 +25,9 @@ SettingList any_model() {
       setting("prefill.max_seq_len", pick(0, 4) == 0 ? 1 : pick(2, 70)),
       setting("prefill.chunk_tokens", pick(0, 1) * pick(1, 30)),
       setting("decode.max_new_tokens", pick(0, 3)),
+      one_of("decode.batch", {"1", "1", "1", "2", "5"}),
+      one_of("decode.kv_read_stride_bytes", {"null", "null", "512", "1000"}),
+      one_of("compiler.fusion", {"true", "true", "true", "false"}),
       one_of("constraints.prefill_tile_policy", {"max_throughput", "min_latency", "min_energy"}),
       one_of("constraints.decode_tile_policy", {"max_throughput", "min_latency", "min_energy"})};
 }
@@ -46,6 +49,9 @@ SettingList any_hardware() {
   return {one_of("hardware.sram.size_kb", {"16", "16", "24", "40", "64", "128", "512", "8192"}),
           one_of("hardware.sram.banks", {"1", "4", "8"}),
           setting("hardware.dma.engines", pick(1, 4)),
+          one_of("hardware.cores", {"1", "1", "1", "2", "3", "4", "4", "6", "16"}),
+          one_of("model.tensor_parallel", {"true", "true", "true", "null"}),
+          one_of("hardware.weight_cache.size_kb", {"0", "0", "8", "100", "4096"}),
           one_of("hardware.mac.rows", {"4", "12", "32", "64", "128"}),
           one_of("hardware.mac.cols", {"4", "10", "16", "64", "256"}),
           one_of("hardware.mac.dataflow", {"ws", "os"}),

@@ -62,18 +62,22 @@ double activate(Nonlinearity kind, double x) {
 }  // namespace
 
 ReferenceTransformer::ReferenceTransformer(const Workload& workload, WeightSource source)
-    : model_(workload.model), precisions_(workload.precisions), source_(std::move(source)) {}
+    : model_(workload.model), precisions_(workload.precisions), source_(std::move(source)) {
+  for (const auto [first, count] : workload.layer_runs) {
+    for (int layer = first; layer < first + count; ++layer) layers_.push_back(layer);
+  }
+}
 
 Values ReferenceTransformer::step(std::uint32_t token) {
   Values x =
       matrix("embedding", 0, model_.vocab_size, model_.hidden_dim, precisions_.lm_head)[token];
   for (double& value : x) value *= model_.embedding_scale;
   if (model_.learned_positions) {
-    const std::size_t position = keys_[0].size();
+    const std::size_t position = keys_[layers_.front()].size();
     add_to(x, matrix("position_embedding", 0, position + 1, x.size(),
                      {precisions_.activations})[position]);
   }
-  for (int layer = 0; layer < model_.layers; ++layer) {
+  for (const int layer : layers_) {
     const Values mixed = attention(layer, norm("attention_norm", layer, x));
     add_to(x, model_.post_norms ? norm("post_attention_norm", layer, mixed) : mixed);
     const Values fed = feed_forward(layer, norm("ffn_norm", layer, x));

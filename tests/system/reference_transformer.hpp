@@ -40,6 +40,7 @@ class ReferenceTransformer {
   ModelShape model_;
   Precisions precisions_;
   WeightSource source_;
+  std::vector<int> layers_;
   std::map<std::pair<std::string, int>, Matrix> matrices_;
   std::map<int, Matrix> keys_, values_;
 };

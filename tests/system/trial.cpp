@@ -18,8 +18,8 @@
 
 namespace vp_npu::test {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult, error, hazards, tokens, logits, phase_ps, macs,
-                                   dram_read_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult, error, hazards, tokens, sequences, logits, phase_ps,
+                                   macs, dram_read_bytes)
 
 namespace {
 
@@ -43,9 +43,8 @@ class RandomDelays : public Listener {
   std::mt19937 random_;
 };
 
-std::vector<std::uint32_t> prompt_of(const Trial& trial, const Workload& workload) {
-  std::vector<std::uint32_t> prompt(trial.prompt_tokens != 0 ? trial.prompt_tokens
-                                                             : workload.prompt_tokens);
+std::vector<std::uint32_t> prompt_of(std::int64_t tokens, const Workload& workload) {
+  std::vector<std::uint32_t> prompt(tokens != 0 ? tokens : workload.prompt_tokens);
   std::mt19937 random(prompt.size());
   for (std::uint32_t& id : prompt) id = random() % workload.model.vocab_size;
   return prompt;
@@ -65,7 +64,11 @@ TrialResult simulate(const Trial& trial) {
   TrialResult result;
   HazardMonitor monitor;
   RandomDelays delays(trial.delay_seed);
-  Inference inference{compiled.context, workload, prompt_of(trial, workload), {}, {&monitor}};
+  Inference inference{
+      compiled.context, workload, prompt_of(trial.prompt_tokens, workload), {}, {&monitor}};
+  for (const std::int64_t tokens : trial.further_prompts)
+    inference.further_prompts.push_back(prompt_of(tokens, workload));
+  if (workload.eos_token) inference.stop_tokens.assign(1, *workload.eos_token);
   if (trial.delay_seed != 0) inference.listeners.push_back(&delays);
   if (trial.moves_data) {
     inference.write_weights = [&](const ByteSink& sink) {
@@ -81,8 +84,11 @@ TrialResult simulate(const Trial& trial) {
   if (outcome.fault) return {*outcome.fault};
 
   result.hazards = monitor.findings();
-  result.tokens = outcome.tokens;
-  result.tokens.push_back(outcome.next_token);
+  for (const SequenceOutcome& sequence : outcome.sequences) {
+    result.sequences.push_back(sequence.tokens);
+    result.sequences.back().push_back(sequence.next_token);
+  }
+  result.tokens = result.sequences.front();
   for (const PhaseStatistics& phase : outcome.phases) {
     OperatorStatistics total;
     for (const OperatorStatistics& op : phase.operators) total.add(op);
@@ -131,7 +137,8 @@ double error_against_reference(const Trial& trial, const TrialResult& result) {
 
   ReferenceTransformer reference(workload, seeded_weights(*workload.weights_seed));
   Values expected;
-  for (const std::uint32_t token : prompt_of(trial, workload)) expected = reference.step(token);
+  for (const std::uint32_t token : prompt_of(trial.prompt_tokens, workload))
+    expected = reference.step(token);
   double worst = 0;
   for (std::size_t choice = 0; choice < choices; ++choice) {
     const auto [lowest, best] = std::minmax_element(expected.begin(), expected.end());

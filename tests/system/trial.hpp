@@ -18,13 +18,15 @@ struct Trial {
   std::uint32_t delay_seed = 0;  // other than 0, engines start their commands late at random
   std::function<void(Stream&)> edit_stream;
   std::int64_t prompt_tokens = 0;  // other than 0, the length to run instead of the compiled one
+  std::vector<std::int64_t> further_prompts;  // their lengths, in a batch
 };
 
 struct TrialResult {
   std::string error;  // a refusal or a fault; then nothing else is set
   std::vector<std::string> hazards;
-  std::vector<std::uint32_t> tokens;       // the new ones, and the one chosen last
-  std::vector<std::vector<float>> logits;  // from which each was chosen
+  std::vector<std::uint32_t> tokens;                  // the new ones, and the one chosen last
+  std::vector<std::vector<std::uint32_t>> sequences;  // the same, for all of a batch
+  std::vector<std::vector<float>> logits;             // from which each of `tokens` was chosen
   std::vector<std::int64_t> phase_ps;
   std::vector<std::int64_t> macs;  // these two by phase too
   std::vector<std::int64_t> dram_read_bytes;

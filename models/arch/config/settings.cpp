@@ -45,7 +45,7 @@ void flatten(const Json& json, const std::string& key, const std::string& source
                       scalar_of(json),
                       {source, printable(key), printable(dump(json))},
                       layer,
-                      texts_of(json)});
+texts_of(json), json.is_array() ? dump(json) : ""});
     return;
   }
   for (const auto& item : json.items()) {
@@ -123,6 +123,7 @@ std::string json_text(const Settings& settings) {
     Json& place = root[Json::json_pointer(pointer)];
     place = setting.value ? to_json(*setting.value) : Json();
     if (!setting.value && setting.texts) place = *setting.texts;
+    if (!setting.list.empty()) place = Json::parse(setting.list);
   }
   return dump(root, 2);
 }

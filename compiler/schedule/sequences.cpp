@@ -1,0 +1,79 @@
+#include "compiler/schedule/sequences.hpp"
+
+#include <utility>
+
+#include "firmware/parameter_block.h"
+
+namespace vp_npu {
+
+Sequences::Sequences(Program& program, const Core& core, const Expr& first, std::int64_t count)
+    : program_(program), core_(core), first_(first), count_(count) {}
+
+Expr Sequences::field(const Expr& sequence, std::int64_t offset) const {
+  return parameter(VP_NPU_PARAM_SEQUENCE + offset) + (first_ + sequence) * VP_NPU_SEQUENCE_BYTES;
+}
+
+Expr Sequences::load(const Expr& sequence, std::int64_t offset, std::int64_t bytes) const {
+  return program_.load(field(sequence, offset), bytes);
+}
+
+Place Sequences::place_of(const Expr& sequence) const {
+  const Expr kv_cache = load(sequence, VP_NPU_SEQUENCE_KV_CACHE, kAddressBytes);
+  return {kv_cache, load(sequence, VP_NPU_SEQUENCE_POSITION) - sequence};
+}
+
+// The cache counts only what has been written to it, so a fault leaves the position as it was.
+void Sequences::commit(const Expr& position) const {
+  program_.wait_for_all();
+  if (!core_.leads()) return;
+  program_.store(field(0, VP_NPU_SEQUENCE_POSITION), position, kWordBytes);
+  program_.store(field(0, VP_NPU_SEQUENCE_DONE), 0, kWordBytes);
+}
+
+void Sequences::start_step(const Expr& stop_tokens) const {
+  if (!core_.leads()) return;
+  each_running([&](const Expr& sequence) {
+    const Expr token = load(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN);
+    program_.write_token(token + sequence * (1 << VP_NPU_TOKEN_BITS));
+    const Expr stops = program_.counter(0);
+    program_.loop(stop_tokens, [&](const Expr& index) {
+      const Expr stop =
+          program_.load(parameter(VP_NPU_PARAM_STOP_TOKENS) + index * kWordBytes, kWordBytes);
+      const Expr below = program_.less(token, stop);
+      program_.assign(stops, program_.max(stops, 1 - below - program_.less(stop, token)));
+    });
+    program_.store(field(sequence, VP_NPU_SEQUENCE_STOPPING), stops, kWordBytes);
+  });
+}
+
+void Sequences::end_step() const {
+  if (!core_.leads())
+    program_.wait(kVectorQueue, {shared_semaphore(Shared::kCommitted, core_.index), 1});
+  program_.wait_for_all();
+  if (core_.leads()) {
+    each_running([&](const Expr& sequence) {
+      const Expr position = load(sequence, VP_NPU_SEQUENCE_POSITION);
+      program_.store(field(sequence, VP_NPU_SEQUENCE_POSITION), position + 1, kWordBytes);
+      program_.store(field(sequence, VP_NPU_SEQUENCE_DONE),
+                     load(sequence, VP_NPU_SEQUENCE_STOPPING), kWordBytes);
+    });
+    for (std::int64_t other = 1; other < core_.count; ++other)
+      program_.signal(kVectorQueue, {shared_semaphore(Shared::kCommitted, other), 1});
+  }
+  program_.scope([&] {
+    const Expr all_done = program_.counter(1);
+    program_.loop(count_, [&](const Expr& sequence) {
+      program_.assign(all_done, program_.min(all_done, load(sequence, VP_NPU_SEQUENCE_DONE)));
+    });
+    program_.break_if(all_done);
+  });
+}
+
+void Sequences::each_running(const Program::Body& body) const {
+  program_.loop(count_, [&](const Expr& sequence) {
+    program_.loop(1 - load(sequence, VP_NPU_SEQUENCE_DONE),
+                  [&](const Expr& /*once*/) { body(sequence); });
+  });
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,48 @@
+// The sequences of a pass, by their records in the parameter block.
+#pragma once
+
+#include "compiler/schedule/cores.hpp"
+
+namespace vp_npu {
+
+constexpr std::int64_t kWordBytes = 4;
+constexpr std::int64_t kAddressBytes = 8;
+
+inline Expr parameter(std::int64_t offset) {
+  return Expr::of_register(kParameterRegister) + offset;
+}
+
+// Where a pass's tokens go: row r has the position `position` + r in the cache at `kv_cache`.
+struct Place {
+  Expr kv_cache;
+  Expr position;
+};
+
+class Sequences {
+ public:
+  // `count` records, from number `first` on.
+  Sequences(Program& program, const Core& core, const Expr& first, std::int64_t count);
+
+  std::int64_t count() const { return count_; }
+  Expr field(const Expr& sequence, std::int64_t offset) const;
+  Expr load(const Expr& sequence, std::int64_t offset, std::int64_t bytes = kWordBytes) const;
+  Place place_of(const Expr& sequence) const;
+
+  // Ends a prefill.
+  void commit(const Expr& position) const;
+
+  // A decode step starts by writing each running sequence's token. It ends by counting that token,
+  // and leaves the loop once every sequence has met a stop token.
+  void start_step(const Expr& stop_tokens) const;
+  void end_step() const;
+
+ private:
+  void each_running(const Program::Body& body) const;
+
+  Program& program_;
+  Core core_;
+  Expr first_;
+  std::int64_t count_;
+};
+
+}  // namespace vp_npu

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "compiler/graph/graph.hpp"
+#include "compiler/weights/weight_image.hpp"
+#include "models/arch/cost_model.hpp"
+#include "models/arch/hardware.hpp"
+
+namespace vp_npu {
+
+enum class PhaseKind : std::uint8_t { kPrefill, kDecode };
+
+struct Phase {
+  PhaseKind kind;
+  TilePolicy policy;
+  std::int64_t first_position;
+  std::int64_t tokens;         // of each sequence
+  std::int64_t pass_tokens;    // likewise
+  std::int64_t sequences = 1;  // in one pass, which then has a row for each
+  std::int64_t cores = 0;      // 0 lets the search choose
+
+  bool decodes() const { return kind == PhaseKind::kDecode; }
+  std::string name() const { return decodes() ? "decode" : "prefill"; }
+  std::int64_t rows_of(Stage stage) const {
+    return sequences * (stage == Stage::kHead ? 1 : pass_tokens);
+  }
+};
+
+// What every phase is compiled from, and for.
+struct Target {
+  const Graph& graph;
+  const WeightImage& weights;
+  const Hardware& hardware;
+  const CostModel& costs;
+};
+
+}  // namespace vp_npu
