@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/memory/cache_layout.hpp"
+#include "compiler/memory/sram_plan.hpp"
 #include "firmware/parameter_block.h"
 
 namespace vp_npu {
@@ -116,6 +117,8 @@ Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
   for (std::size_t op = 0; op < graph.operators.size(); ++op) {
     if (plan.tilings[op].is_absorbed) continue;
     Json& buffers = sram["buffers"][graph.operators[op].name] = Json::object();
+    if (!plan.prefetches && plan.tilings[op].stream_bytes != 0)
+      buffers["stream"] = describe(stream_of(plan, plan.tilings[op]));
     for (std::size_t use = 0; use < kBufferNames.size(); ++use) {
       const Buffer& buffer = plan.tilings[op].buffers[use];
       if (buffer.bytes() != 0) buffers[kBufferNames[use]] = describe(buffer);

@@ -8,4 +8,7 @@ namespace vp_npu {
 // that the scratch space, which each operator has to itself in turn.
 void plan_sram(PhasePlan& plan);
 
+// The ring while that operator runs.
+Buffer stream_of(const PhasePlan& plan, const Tiling& tiling);
+
 }  // namespace vp_npu

@@ -59,10 +59,10 @@ class Epilogue {
       const Step& step = segment_.steps[index];
       VectorOf<Expr> command =
           command_of(step.op, strip.rows.count, strip.units.count * strip.unit_cols);
-      command.a = sums_operand(tiling_, sums, step.part);
+      command.a = sums_operand(tiling_, sums, step.part == 0 ? 0 : command.cols);
       command.out = index + 1 == segment_.steps.size() ? out.operand(strip) : command.a;
       command.b = step.reads_second_part
-                      ? sums_operand(tiling_, sums, 1)
+                      ? sums_operand(tiling_, sums, command.cols)
                       : operand(index, place).operand(operand_tile(step.op, step.op.b, strip));
       program_.vector(step.op.opcode, command);
     }

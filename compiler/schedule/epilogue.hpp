@@ -7,9 +7,9 @@
 namespace vp_npu {
 
 // A row of the sums holds the first part's columns, then the second's.
-inline OperandOf<Expr> sums_operand(const Tiling& tiling, const Expr& address, std::size_t part) {
-  return {address + bytes_of(DataType::kFp32, static_cast<std::int64_t>(part) * tiling.cols),
-          DataType::kFp32, tiling[BufferUse::kSums].pitch};
+inline OperandOf<Expr> sums_operand(const Tiling& tiling, const Expr& address, const Expr& col) {
+  return {address + col * bytes_of(DataType::kFp32), DataType::kFp32,
+          tiling[BufferUse::kSums].pitch};
 }
 
 void schedule_epilogue(const Segment& segment, const Tiling& tiling, const Tile& tile,

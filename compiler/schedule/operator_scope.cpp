@@ -1,12 +1,16 @@
 #include "compiler/schedule/operator_scope.hpp"
 
 #include "compiler/memory/cache_layout.hpp"
+#include "compiler/memory/sram_plan.hpp"
 
 namespace vp_npu {
 
 OperatorScope::OperatorScope(const CoreProgram& shared, const Tiling& tiling)
     : CoreProgram(shared), dma(shared.target.hardware.dma_engines()), tiling_(tiling) {
   barrier(program, core);
+  if (plan.prefetches || tiling.stream_bytes == 0) return;
+  join(stream.lanes());
+  stream.resize(stream_of(plan, tiling));
 }
 
 void OperatorScope::join(const Queues& queues) {

@@ -114,14 +114,20 @@ class ProjectionSchedule {
     product.b_transposed = 1;
     product.unpack_type = format_.unpacked;
 
-    for (std::size_t part = 0; part < segment.first_rows.size(); ++part) {
-      each_weight_tile(tile.units.count * tile.unit_cols, [&](const Span& cols) {
-        const Expr row = tile.units.first * tile.unit_cols + cols.first + segment.first_rows[part];
-        product.n = cols.count;
-        product.out = sums_operand(tiling_, sums + cols.first * bytes_of(DataType::kFp32), part);
-        product.b = stream_weights({row, cols.count}, panels, inputs.units);
-        program_.matmul(product);
-        scope_.stream.release();
+    const Span cols{tile.units.first * tile.unit_cols, tile.units.count * tile.unit_cols};
+    const auto run = [&](const std::vector<std::int64_t>& first_rows, const Span& channels,
+                         const Expr& out) {
+      product.n = channels.count * static_cast<std::int64_t>(first_rows.size());
+      product.out = sums_operand(tiling_, sums, out);
+      product.b = stream_weights(first_rows, channels, panels, inputs.units);
+      program_.matmul(product);
+      scope_.stream.release();
+    };
+    if (tiling_.pairs_parts) run(segment.first_rows, cols, 0);
+    for (std::size_t part = 0; !tiling_.pairs_parts && part < segment.first_rows.size(); ++part) {
+      each_weight_tile(cols.count, [&](const Span& some) {
+        run({segment.first_rows[part]}, {cols.first + some.first, some.count},
+            cols.count * static_cast<std::int64_t>(part) + some.first);
       });
     }
     if (streams_input) input_ring_->pass_on();
@@ -132,13 +138,19 @@ class ProjectionSchedule {
     program_.tiles(cols, tiling_.stream_cols, visit);
   }
 
-  OperandOf<Expr> stream_weights(const Span& rows, const Panels& panels, const Span& depth) {
+  OperandOf<Expr> stream_weights(const std::vector<std::int64_t>& first_rows, const Span& channels,
+                                 const Panels& panels, const Span& depth) {
     const std::int64_t panel_pitch = tiling_.stream_cols * panels.row_bytes;
     const Expr address = scope_.stream.acquire();
-    scope_.stream.load_weights(
-        {weights_ + depth.first * panels.pitch + rows.first * panels.row_bytes + panels.offset,
-         rows.count, panels.row_bytes, depth.count, panels.pitch, panel_pitch},
-        address);
+    Expr next = address;
+    for (const std::int64_t first_row : first_rows) {
+      const Expr offset =
+          depth.first * panels.pitch + (channels.first + first_row) * panels.row_bytes;
+      scope_.stream.load_weights({weights_ + offset + panels.offset, channels.count,
+                                  panels.row_bytes, depth.count, panels.pitch, panel_pitch},
+                                 next);
+      next = next + channels.count * panels.row_bytes;
+    }
     scope_.stream.deliver();
     return stored_rows(address, format_, panels, panels.row_bytes, panel_pitch);
   }

@@ -32,6 +32,9 @@ class WeightStream {
   void deliver();
   void release() { ring_.pass_on(); }
 
+  // Every slot must be free.
+  void resize(const Buffer& buffer) { buffer_ = buffer; }
+
   // Until `leave_chain`, groups of `length` cores stream the same tiles: the first of a group loads
   // each, and the others copy it from the core before. Every slot must be free.
   void join_chain(std::int64_t length);

@@ -55,16 +55,17 @@ bool fit_rows(Tiling& tiling, std::int64_t total, const Room& room,
   return true;
 }
 
-std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum) {
+std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum,
+                                     std::int64_t per_octave) {
   std::vector<std::int64_t> sizes;
   for (std::int64_t size = 1; size < std::min(total, quantum); size *= 2) sizes.push_back(size);
-  // 1, 2, 3, 4, 6, 8, 12, ... quanta
+  // With two to an octave: 1, 2, 3, 4, 6, 8, 12, ... quanta
   for (std::int64_t quanta = 1, power = 1; quanta * quantum <= kLargestTile;) {
     const std::int64_t tiles = ceil_div(total, quanta * quantum);
     const std::int64_t size = std::min(total, round_up(ceil_div(total, tiles), quantum));
     if (sizes.empty() || size > sizes.back()) sizes.push_back(size);
     if (tiles == 1) break;
-    quanta += std::max<std::int64_t>(1, power / 2);
+    quanta += std::max<std::int64_t>(1, power / per_octave);
     if (quanta == 2 * power) power = quanta;
   }
   return sizes;

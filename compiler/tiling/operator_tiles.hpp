@@ -77,7 +77,8 @@ Cost cost_of(const Attention& op, const Tiling& tiling, const TilingContext& con
 Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 
 // Rising sizes from 1 to `total`. From `quantum` on they are its multiples, and cut `total` evenly.
-std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum = 1);
+std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum = 1,
+                                     std::int64_t per_octave = 2);
 
 // The least multiple of `quantum` that cuts `total` into as few tiles as `tile` does.
 inline std::int64_t evened(std::int64_t total, std::int64_t tile, std::int64_t quantum = 1) {

@@ -43,12 +43,14 @@ class ProjectionCost {
     const bool one_loader = loader_ < kFirstDmaQueue + context_.dma.stream_lanes();
     const double loading_ns = std::max(
         feeding_dram_ns_, one_loader ? weights_ns_ + input_ns_ : std::max(weights_ns_, input_ns_));
-    // The array idles through whatever has no second buffer, while the stream fills its slots.
+    // The array idles through whatever has no second buffer. So does the stream, once it has filled
+    // its slots and until the array frees one.
     const bool finish_stalls = tiling_.slots == 1 || context_.dma.stores_block_loads();
     const double stalls_ns = filling_ns + keeping_ns + (finish_stalls ? finish_ns_ : 0);
-    const double prefetched_ns = std::min(
-        stalls_ns, kStreamSlots * weights_ns_ / products_ * (finish_stalls ? tiles_ : row_tiles_));
-    const double serial_ns = stalls_ns + std::max(mac_ns_, loading_ns - prefetched_ns);
+    const double stalls = finish_stalls ? tiles_ : row_tiles_;
+    const double idle_ns = stalls_ns + kStreamSlots * (mac_ns_ - weights_ns_) / products_ * stalls;
+    const double serial_ns =
+        std::max(stalls_ns + mac_ns_, loading_ns + (stalls_ns == 0 ? 0 : std::max(0.0, idle_ns)));
     // The next operator's first weights load during this one's last product and results.
     const double first_input_ns = input_ns_ == 0 ? 0 : input_ns_ / inputs_;
     const double tail_ns = (mac_ns_ < loading_ns ? mac_ns_ / products_ : 0) +
@@ -91,6 +93,8 @@ class ProjectionCost {
   }
 
   void multiply(const Segment& segment, std::int64_t cols, Times tiles) {
+    const auto parts = static_cast<std::int64_t>(segment.first_rows.size());
+    const std::int64_t together = tiling_.pairs_parts ? parts : 1;
     const double dram_before_ns = tally_.dram_ns();
     Matmul matmul{
         rows_, 0, 0, typed(DataType::kFp32), op_.in.format.operand(), typed(format_.stored)};
@@ -108,13 +112,13 @@ class ProjectionCost {
                                        {inputs, tiles.cores * token_cores_});
         }
         for_each_size(cols, tiling_.stream_cols, [&](auto width, auto widths) {
-          const double count = inputs * widths * segment.first_rows.size();
-          products_ += count;
+          const double count = inputs * widths * parts;
+          products_ += count / together;
           weights_ns_ +=
               tally_.stream(context_.dma, {width * panels.row_bytes, depth, panels.pitch},
                             {count, tiles.cores}, cached_);
-          matmul.n = width;
-          mac_ns_ += tally_.matmul(matmul, count);
+          matmul.n = width * together;
+          mac_ns_ += tally_.matmul(matmul, count / together);
         });
       });
     }

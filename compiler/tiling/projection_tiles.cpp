@@ -12,7 +12,10 @@ namespace {
 // More would fill the queues, and keep the sequencer from issuing the next tile.
 constexpr std::int64_t kMostStrips = 6;
 constexpr std::int64_t kLeastStripElements = 2048;
-constexpr std::int64_t kMostWidths = 12;  // that fit, from the widest down
+constexpr std::int64_t kFewRows = 12;
+// How many widths are tried, from the widest that fits down.
+constexpr std::int64_t kWidthsOfRereading = 16;
+constexpr std::int64_t kOtherWidths = 5;
 
 class ProjectionOffers {
  public:
@@ -60,30 +63,39 @@ class ProjectionOffers {
     // Only an input that passes again for each tile gains from tiles wider than the weights'.
     const bool rereads = !tiling.keeps_input && context_.staged(op_.in);
     const std::int64_t fold = context_.mac_cols / std::gcd(context_.mac_cols, unit_);
-    const std::vector<std::int64_t> widths = tile_sizes(ceil_div(total, unit_), fold);
-    std::int64_t offered = 0;
-    for (auto units = widths.rbegin(); units != widths.rend() && offered < kMostWidths; ++units) {
+    const std::vector<std::int64_t> widths =
+        tile_sizes(ceil_div(total, unit_), fold, rereads ? 4 : 2);
+    const std::int64_t quantum = streamable >= context_.mac_cols ? context_.mac_cols : 1;
+    std::int64_t left = rereads ? kWidthsOfRereading : kOtherWidths;
+    bool fitted = false;
+    for (auto units = widths.rbegin(); units != widths.rend() && left > 0; ++units) {
       tiling.cols = *units * unit_;
       if (!rereads && tiling.cols > 2 * streamable && *units > 1) continue;
-      if (*units < fold && offered > 0) return;
-      const std::int64_t quantum = streamable >= context_.mac_cols ? context_.mac_cols : 1;
+      // Two parts together still fill a fold.
+      tiling.pairs_parts = parts_ == 2 && *units < fold && 2 * tiling.cols <= streamable;
+      if (*units * parts_ < fold && fitted) return;
       tiling.stream_cols =
-          std::min(tiling.cols, evened(tiling.cols, streamable / quantum * quantum, quantum));
+          tiling.pairs_parts
+              ? 2 * tiling.cols
+              : std::min(tiling.cols, evened(tiling.cols, streamable / quantum * quantum, quantum));
       tiling.stream_bytes = tiling.stream_cols * tiling.depth * panels_.row_bytes;
-      if (offer_rows(tiling)) offered += rereads ? 1 : kMostWidths / 3;
+      const std::int64_t tokens = ceil_div(to_.pass.tokens, tiling.token_ways);
+      if (!fit_rows(tiling, tokens, to_.room, [this](Tiling& sized) { size_buffers(sized); }))
+        continue;
+      // A wide tile of very few rows is never the best, unless nothing narrower is left.
+      if (tiling.rows < std::min(tokens, kFewRows) && *units > fold) continue;
+      offer(tiling, tokens);
+      fitted = true;
+      // With all the tokens in a tile, narrower ones only shorten the wait for the last.
+      left -= tiling.rows == tokens && rereads ? 2 : 1;
     }
   }
 
-  bool offer_rows(Tiling& tiling) const {
-    const std::int64_t tokens = ceil_div(to_.pass.tokens, tiling.token_ways);
-    if (!fit_rows(tiling, tokens, to_.room, [this](Tiling& sized) { size_buffers(sized); }))
-      return false;
-    tiling.caches_weights = false;
+  void offer(Tiling tiling, std::int64_t tokens) const {
     to_.offer(tiling);
     tiling.caches_weights =
         context_.weight_cache_bytes != 0 && !context_.phase.decodes() && tiling.rows < tokens;
     if (tiling.caches_weights) to_.offer(tiling);
-    return true;
   }
 
   void size_buffers(Tiling& tiling) const {

@@ -39,9 +39,11 @@ std::vector<std::int64_t> slot_sizes(std::int64_t room, std::int64_t per_octave)
 
 struct Choice {
   Tiling tiling;
-  double score = kImpossible;
+  double score = kImpossible;  // less that of a norm which it absorbs
   double time_ns = 0;
 };
+
+using Choices = std::vector<Choice>;  // by operator; a norm has its own even if the next absorbs it
 
 // The search for one number of cores and one placement of the activations.
 class Search {
@@ -58,7 +60,8 @@ class Search {
                  cores,
                  target.hardware.mac_cols(),
                  target.hardware.weight_cache_bytes()},
-        room_(sram_bytes - plan_.activations.sram_bytes) {
+        room_(sram_bytes - plan_.activations.sram_bytes),
+        unshared_(target.graph.operators.size()) {
     const std::int64_t largest = std::min(kLargestSlot, room_ / kStreamSlots);
     for (const std::int64_t slot : slot_sizes(room_, phase.decodes() ? 4 : 2)) {
       if (slot <= largest && slot * kSlotRange >= largest) try_slot(slot);
@@ -66,6 +69,7 @@ class Search {
     for (const std::int64_t slot : slot_sizes(room_, 16)) {
       if (score_ == kImpossible) try_slot(slot);
     }
+    consider(unshared_, /*prefetches=*/false);
   }
 
   double score() const { return score_; }
@@ -94,19 +98,22 @@ class Search {
     return total;
   }
 
-  // `before` is the choice for the previous operator, which a tiling may absorb.
-  Choice choose(const Operator& op, const Room& room, const Choice& before) const {
+  double runs_of(const Operator& op) const {
+    const Phase& phase = plan_.phase;
+    if (op.stage == Stage::kHead && !phase.decodes()) return 1;
+    return static_cast<double>(ceil_div(phase.tokens, phase.pass_tokens)) *
+           (op.stage == Stage::kLayer ? context_.graph.layers_to_run() : 1);
+  }
+
+  // A tiling may absorb the operator before, whose score is `before`.
+  Choice choose(const Operator& op, const Room& room, double before) const {
     Choice best;
-    double least = kImpossible;
     const Offer offer = [&](const Tiling& tiling) {
       if (tiling.stream_bytes > room.slot_bytes || tiling.scratch_bytes() > room.scratch_bytes)
         return;
       const Cost cost = phase_cost(op, tiling);
-      const double score = score_of(cost, plan_.phase.policy);
-      const double net = score - (tiling.normalises ? before.score : 0);
-      if (net >= least) return;
-      least = net;
-      best = {tiling, score, cost.time_ns};
+      const double score = score_of(cost, plan_.phase.policy) - (tiling.normalises ? before : 0);
+      if (score < best.score) best = {tiling, score, cost.time_ns};
     };
     const Offering to{
         context_, {plan_.phase.rows_of(op.stage), plan_.phase.first_position}, room, offer};
@@ -114,26 +121,47 @@ class Search {
     return best;
   }
 
+  // Without prefetching, the array waits for an operator's first tile.
+  Choice unshared(const Operator& op, Choice choice) const {
+    if (choice.tiling.stream_bytes == 0) return choice;
+    Tally tally(context_.costs, context_.mac_cols);
+    const double wait_ns = tally.stream(context_.dma, {choice.tiling.stream_bytes}, {runs_of(op)});
+    choice.time_ns += wait_ns;
+    choice.score += score_of({wait_ns}, plan_.phase.policy);
+    return choice;
+  }
+
   // Given the stream's share, the operators no longer compete for SRAM.
   void try_slot(std::int64_t slot_bytes) {
     const Room room{slot_bytes, room_ - kStreamSlots * slot_bytes};
-    std::vector<Choice> choices;
-    double score = 0;
+    Choices choices;
     for (const Operator& op : context_.graph.operators) {
-      const Choice choice = choose(op, room, choices.empty() ? Choice{} : choices.back());
-      if (choice.score == kImpossible) return;
-      if (choice.tiling.normalises) {
-        score -= choices.back().score;
-        choices.back() = {{}, 0};
-        choices.back().tiling.is_absorbed = true;
-      }
-      score += choices.emplace_back(choice).score;
+      const std::size_t index = choices.size();
+      const double before = index == 0 ? 0 : choices.back().score;
+      const Choice choice =
+          choices.emplace_back(choose(op, room, before == kImpossible ? 0 : before));
+      Choice alone = unshared(op, choice);
+      if (alone.tiling.normalises && before != kImpossible)
+        alone.score += before - unshared_[index - 1].score;
+      if (alone.score < unshared_[index].score) unshared_[index] = alone;
     }
+    consider(choices, /*prefetches=*/true);
+  }
+
+  void consider(const Choices& choices, bool prefetches) {
+    double score = 0;
+    for (const Choice& choice : choices) score += choice.score;
     if (score >= score_) return;
     score_ = score;
+    plan_.prefetches = prefetches;
     plan_.tilings.clear();
     plan_.estimates_ms.clear();
     for (const Choice& choice : choices) {
+      if (choice.tiling.normalises) {
+        plan_.tilings.back() = {};
+        plan_.tilings.back().is_absorbed = true;
+        plan_.estimates_ms.back() = 0;
+      }
       plan_.tilings.push_back(choice.tiling);
       plan_.estimates_ms.push_back(choice.time_ns / 1e6);
     }
@@ -142,6 +170,7 @@ class Search {
   PhasePlan plan_;
   TilingContext context_;
   std::int64_t room_;
+  Choices unshared_;  // each operator's best, over all slot sizes
   double score_ = kImpossible;
 };
 

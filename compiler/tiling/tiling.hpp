@@ -10,7 +10,7 @@
 namespace vp_npu {
 
 // Weights, keys and values all pass through one ring of this many slots, which outlives operators.
-// So the next operator's first tile loads while this one still computes.
+// If all give its slots one size, the next operator's first tile loads while this one computes.
 constexpr std::int64_t kStreamSlots = 2;
 
 enum class BufferUse : std::uint8_t {
@@ -55,6 +55,7 @@ struct Tiling {
   // A projection:
   std::int64_t stream_cols = 1;  // output channels of one tile of weights
   std::int64_t strip_rows = 1;   // of a tile of sums, that go through the steps together
+  bool pairs_parts = false;      // a segment's two parts are one tile of weights
   bool keeps_input = false;      // whole rows of it stay in SRAM while all weights pass
   bool normalises = false;       // those rows, in place of the operator before
   bool caches_weights = false;   // it first fills the weight cache with its own

@@ -24,6 +24,34 @@ fs::path tokenizer_place(const fs::path& model) {
   return is_part ? fs::absolute(model).parent_path() : model;
 }
 
+// These exist only between operators that fusion joins.
+bool wants_unfused_tensors(const Options& options, const Workload& workload) {
+  if (!options.dump) return options.subcommand == Subcommand::kCompare;
+  const std::int64_t step = options.dump->highest_step().value_or(0);
+  const std::int64_t layer =
+      options.dump->highest_layer().value_or(workload.layer_runs.front().first);
+  for (const char* name : {"attention_norm", "qkv", "o_proj", "ffn_norm", "down_proj"}) {
+    if (options.dump->contains({step, layer, name})) return true;
+  }
+  return options.dump->contains({step, std::nullopt, "final_norm"});
+}
+
+// Unless the user has chosen.
+Configuration configure_for_dumps(ConfigurationRequest request, const Options& options,
+                                  const Checkpoint& checkpoint, const Registry& registry) {
+  Configuration configuration = configure(request, options.model, checkpoint, registry.catalogue());
+  const Workload& workload = configuration.workload;
+  if (!workload.fuses || workload.origins.at("compiler.fusion").source == "--set" ||
+      !wants_unfused_tensors(options, workload)) {
+    return configuration;
+  }
+  request.input.push_back(
+      {"compiler.fusion", false, {"--dump", "compiler.fusion", "false"}, Layer::kPrompt});
+  configuration = configure(request, options.model, checkpoint, registry.catalogue());
+  configuration.notices.emplace_back("fusion is off, so that the tensors between operators exist");
+  return configuration;
+}
+
 }  // namespace
 
 Job compile_job(const Options& options, const Registry& registry) {
@@ -32,7 +60,7 @@ Job compile_job(const Options& options, const Registry& registry) {
   if (!options.has_input() && options.subcommand == Subcommand::kRun) checkpoint.weights = nullptr;
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
   Configuration configuration =
-      configure(request_for(input, options), options.model, checkpoint, registry.catalogue());
+      configure_for_dumps(request_for(input, options), options, checkpoint, registry);
   if (has_own_weights && configuration.workload.weights_seed) {
     configuration.notices.emplace_back(
         "model.weights_seed replaces the checkpoint's weights with random ones");

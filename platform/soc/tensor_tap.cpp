@@ -38,9 +38,11 @@ void TensorTap::launch_started(const Launch& launch, Picoseconds /*time*/) {
 void TensorTap::command_started(const Execution& execution, const SequencerState& /*state*/) {
   const Command& command = *execution.command;
   if (command.instruction->queue != kVectorQueue || !follows_launch_) return;
-  if (execution.core == 0 && command.instruction->operator_id != operator_id_) {
+  // Between operators the other cores may still be at work.
+  const std::int64_t id = command.instruction->operator_id;
+  if (execution.core == 0 && id != 0 && id != operator_id_) {
     close_operator();
-    operator_id_ = command.instruction->operator_id;
+    operator_id_ = id;
     scope_ = command.scope;
     open_operator();
   }

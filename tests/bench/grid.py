@@ -40,6 +40,7 @@ AXES = {
 class Phase:
     time_ms: float
     over_bound: float
+    over_bare_bound: float
     estimate_error: float
 
 
@@ -70,8 +71,9 @@ def phases_of(result: Json) -> dict[str, Phase]:
             op["time_ms"] * (1 if op["name"] in OUTSIDE_LAYERS else scale)
             for op in phase["operators"]
         )
+        bound, bare_bound = (Bound(result, reserves).phase_ms(name) for reserves in (True, False))
         error = abs(phase["estimate_ms"] / phase["time_ms"] - 1)
-        phases[name] = Phase(time_ms, time_ms / Bound(result).phase_ms(name), error)
+        phases[name] = Phase(time_ms, time_ms / bound, time_ms / bare_bound, error)
     return phases
 
 
@@ -102,6 +104,8 @@ def measure(program: Program) -> Iterator[Figure]:
         yield Figure(f"grid {name}: time over its bound, least", min(ratios)[0], lowest=0.99)
         yield Figure(f"grid {name}: time over its bound, median", median, highest=1.1)
         yield Figure(f"grid {name}: time over its bound, worst", worst, highest=1.5, note=label(where))
+        bare = max(phases[name].over_bare_bound for phases in grid.values())
+        yield Figure(f"grid {name}: the same, with no SRAM for weights in flight", bare)
         yield Figure(f"grid {name}: error of the estimate, median", error, highest=0.05)
     for axis in ("sram_kb", "gbps", "cores"):
         worst, where = max(slowdowns(grid, axis))

@@ -23,7 +23,7 @@ class Work:
 
 
 class Bound:
-    def __init__(self, result: Json) -> None:
+    def __init__(self, result: Json, reserves_folds: bool = True) -> None:
         self.workload, self.hardware = result["workload"], result["hardware"]
         self.model = self.workload["model"]
         self.bytes_per_ns = SUSTAINED * result["peak_dram_gbps"]
@@ -35,6 +35,9 @@ class Bound:
         packed = self.workload["memory"]["weight_compression"] == "int4_pack"
         group = self.model["weight_group_size"]
         self.stored = (0.5 if packed else self.unpacked) + (2 / group if group else 0)
+        # Loading overlaps computing only with one fold of weights in use and one on its way.
+        in_flight = 2 * self.rows * self.cols * self.stored * self.hardware["cores"]
+        self.on_chip -= ceil(in_flight) if reserves_folds else 0
         self.function_steps = self.hardware["vector"]["function_steps"]
 
     def phase_ms(self, name: str) -> float:
@@ -92,7 +95,7 @@ class Bound:
         )
 
     def forced_reads(self, m: int, n: int, weights: float, inputs: float) -> float:
-        """The best blocking, if all SRAM held one operand's block and nothing else."""
+        """The best blocking, if the SRAM held one block of an operand or of the sums."""
         choices = [
             weights * ceil(inputs / self.on_chip) + inputs,
             weights + inputs * ceil(weights / self.on_chip),

@@ -12,7 +12,8 @@ const std::string kModel = " --workload tiny --prompt-ids 5,200,17,9,44,120 ";
 // Runs the streams with `edit`, a sed script, applied to the decode stream's assembly.
 Finished compare_with_fault(const Workspace& here, const std::string& edit) {
   const Finished faulty = here.shell(
-      "vp_npu compile" + kModel + "--out built && vp_npu disasm built/decode_cmd_stream.bin >a.s" +
+      "vp_npu compile" + kModel +
+      "--set compiler.fusion=false --out built && vp_npu disasm built/decode_cmd_stream.bin >a.s" +
       " && sed -E '" + edit + "' a.s >b.s && ! cmp -s a.s b.s" +
       " && vp_npu asm b.s --out built/decode_cmd_stream.bin" +
       " && vp_npu exec built --prompt-ids 5,200,17,9,44,120 --dump all --out faulty");

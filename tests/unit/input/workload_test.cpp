@@ -46,7 +46,7 @@ TEST_CASE("The Llama workload reads as written", "[input]") {
   CHECK(workload.constraints.latency_target_ms == 200);
   CHECK(workload.origins.at("prefill.prompt_tokens").key == "prefill.input_size_bytes");
   CHECK_FALSE(llama.hardware.moves_data);
-  CHECK(has_notice(llama, "kv_read_stride_bytes = 16384 (llama.json) is not yet evaluated"));
+  CHECK(workload.kv_block_positions == 16384 / (128 * 2));
   CHECK(has_notice(llama, "max_power_mw = 3500 (llama.json) is not yet evaluated"));
   CHECK(has_notice(llama, "thermal_budget_mw = 4500 (llama.json) is not yet evaluated"));
 }
@@ -170,8 +170,7 @@ TEST_CASE("Keys that contradict each other are refused", "[input]") {
 
 TEST_CASE("Features that are missing are refused, and their defaults accepted", "[input]") {
   for (const char* setting :
-       {"model.architecture=whisper", "model.tensor_parallel=2", "model.placement.lm_head=gpu",
-        "prefill.required_layers=[0]", "prefill.kv_cache_write=false", "decode.batch=2",
+       {"model.architecture=whisper", "model.placement.lm_head=gpu", "decode.beam_size=2",
         "memory.kv_cache_layout=smart_mask", "memory.kv_cache_location=sram"}) {
     check_refusal([&] { configure({setting}); }, "not supported yet");
   }
