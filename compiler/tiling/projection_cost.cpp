@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/memory/weight_cache.hpp"
 #include "compiler/tiling/projection_tiles.hpp"
@@ -6,6 +7,10 @@
 
 namespace vp_npu {
 namespace {
+
+// With two slots, loads and products that take equally long have no slack to absorb a refresh or a
+// busy bank. This is about what each tile then loses.
+constexpr double kHiccupNs = 200;
 
 class ProjectionCost {
  public:
@@ -49,8 +54,12 @@ class ProjectionCost {
     const double stalls_ns = filling_ns + keeping_ns + (finish_stalls ? finish_ns_ : 0);
     const double stalls = finish_stalls ? tiles_ : row_tiles_;
     const double idle_ns = stalls_ns + kStreamSlots * (mac_ns_ - weights_ns_) / products_ * stalls;
+    const double computing_ns = stalls_ns + mac_ns_;
+    const double feeding_ns = loading_ns + (stalls_ns == 0 ? 0 : std::max(0.0, idle_ns));
+    const double balance = std::min(mac_ns_, loading_ns) / std::max(mac_ns_, loading_ns);
+    const double hiccup_ns = std::min(kHiccupNs, mac_ns_ / products_ / 4);
     const double serial_ns =
-        std::max(stalls_ns + mac_ns_, loading_ns + (stalls_ns == 0 ? 0 : std::max(0.0, idle_ns)));
+        std::max(computing_ns, feeding_ns) + products_ * hiccup_ns * std::pow(balance, 4);
     // The next operator's first weights load during this one's last product and results.
     const double first_input_ns = input_ns_ == 0 ? 0 : input_ns_ / inputs_;
     const double tail_ns = (mac_ns_ < loading_ns ? mac_ns_ / products_ : 0) +
