@@ -54,9 +54,10 @@ TEST_CASE("each prompt of a batch gets its own tokens, and stops at its own end"
     return run_cleanly({settings, true, 0, {}, length}).tokens;
   };
   const std::uint32_t stop = alone(common, lengths[1])[1];
-  const SettingList settings = GENERATE_COPY(
-      common, with(common, {"decode.sampling.top_k=20", "compiler.fusion=false"}),
-      with(common, {"decode.loop_mode=until_eos", setting("decode.eos_token", stop)}));
+  const std::vector<SettingList> variants{
+      {}, {"decode.sampling.top_k=20", "compiler.fusion=false"},
+      {"decode.loop_mode=until_eos", setting("decode.eos_token", stop)}};
+  const SettingList settings = with(common, variants[GENERATE(0, 1, 2)]);
 
   const TrialResult batch = run_cleanly(
       {with(settings, {"decode.batch=3"}), true, 0, {}, lengths[0], {lengths[1], lengths[2]}});
