@@ -21,7 +21,8 @@ TEST_CASE("the Verilog array gives the built-in array's values and cycles", "[pl
   const nlohmann::json rtl = here.json("rtl/result.json");
   const nlohmann::json formula = here.json("formula/result.json");
   CHECK(rtl["output"]["token_ids"] == formula["output"]["token_ids"]);
-  CHECK(here.shell("vp_npu compare --tolerance 1e-5 --against-hardware same.json" + tiny + kVerilog)
+  // Another order of sums may round an fp16 to its neighbour.
+  CHECK(here.shell("vp_npu compare --tolerance 1e-3 --against-hardware same.json" + tiny + kVerilog)
             .status == 0);
 
   for (const char* name : {"prefill", "decode"}) {
