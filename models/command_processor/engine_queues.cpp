@@ -67,7 +67,7 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
                        CommandExtension& extension) {
   const Slot& slot = queue.slots[queue.head];
   const Instruction& instruction = *slot.command.instruction;
-  const sc_core::sc_time now = sc_core::sc_time_stamp();
+  const sc_core::sc_time& now = sc_core::sc_time_stamp();
   if (slot.issued > now) sc_core::wait(slot.issued - now);
 
   const Picoseconds at_head = clock_.to_ps(std::max(slot.issued, now));

@@ -117,8 +117,8 @@ TEST_CASE("reset: a transfer in bursts stops half way") {
   NpuRig phased({{"transport", std::string("at")}});
   for (NpuRig* rig : {&blocking, &phased}) {
     rig->spawn([&, rig] {
-      const std::string run = fmt::format(" run_bytes={} rows=1 planes=1 ", kBytes);
-      rig->launch({"FILL" + run + "pattern=0x0101\nSTORE" + run + "to.address=r1"});
+      const std::string run = fmt::format("run_bytes={} rows=1 planes=1", kBytes);
+      rig->launch({fmt::format("FILL {0} pattern=0x0101\nSTORE {0} to.address=r1", run)});
       NpuRig::sleep_ns(6000);
       rig->drive_reset(true);
       rig->drive_reset(false);
