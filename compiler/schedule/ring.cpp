@@ -2,7 +2,7 @@
 
 namespace vp_npu {
 
-Link::Link(Program& program, const Queues& from, const Queues& to) : program_(program) {
+QueueLink::QueueLink(Program& program, const Queues& from, const Queues& to) : program_(program) {
   for (const QueueId signaller : from) {
     for (const QueueId waiter : to) {
       if (signaller != waiter)
@@ -11,18 +11,18 @@ Link::Link(Program& program, const Queues& from, const Queues& to) : program_(pr
   }
 }
 
-void Link::signal(std::int64_t count) const {
+void QueueLink::signal(std::int64_t count) const {
   for (const Pair& pair : pairs_)
     program_.signal(pair.from, {pair.semaphore, static_cast<std::uint16_t>(count)});
 }
 
-void Link::wait(std::int64_t count) const {
+void QueueLink::wait(std::int64_t count) const {
   for (const Pair& pair : pairs_)
     program_.wait(pair.to, {pair.semaphore, static_cast<std::uint16_t>(count)});
 }
 
 void order(Program& program, const Queues& from, const Queues& to) {
-  const Link link(program, from, to);
+  const QueueLink link(program, from, to);
   link.signal();
   link.wait();
 }
@@ -44,7 +44,7 @@ Expr Ring::acquire() {
 }
 
 void Ring::pass_on() {
-  const Link& link = links_[stage_++];
+  const QueueLink& link = links_[stage_++];
   link.signal();
   if (stage_ < links_.size()) link.wait();
 }

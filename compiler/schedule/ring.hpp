@@ -11,9 +11,9 @@ namespace vp_npu {
 using Queues = std::vector<QueueId>;
 
 // A semaphore from each of some queues to each of some others. A queue needs none to itself.
-class Link {
+class QueueLink {
  public:
-  Link(Program& program, const Queues& from, const Queues& to);
+  QueueLink(Program& program, const Queues& from, const Queues& to);
 
   void signal(std::int64_t count = 1) const;
   void wait(std::int64_t count = 1) const;
@@ -50,7 +50,7 @@ class Ring {
  private:
   Program& program_;
   std::int64_t slots_;
-  std::vector<Link> links_;  // from each stage
+  std::vector<QueueLink> links_;  // from each stage
   std::size_t stage_ = 0;
   Expr slot_;
 };
