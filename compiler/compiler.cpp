@@ -6,6 +6,7 @@
 
 #include "compiler/emit/taps.hpp"
 #include "compiler/graph/fusion.hpp"
+#include "compiler/graph/gemms.hpp"
 #include "compiler/graph/transformer.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
@@ -19,6 +20,8 @@ constexpr std::int64_t kLongestChosenChunk = 4096;
 constexpr std::int64_t kLongestChunkOfLogits = 256;
 
 std::vector<Phase> phases_of(const Workload& workload) {
+  if (workload.is_gemm())
+    return {{PhaseKind::kGemm, workload.prefill_policy, 0, 1, 1, 1, workload.cores}};
   const std::int64_t prompt = workload.prompt_tokens;
   const std::int64_t longest = workload.all_logits ? kLongestChunkOfLogits : kLongestChosenChunk;
   const std::int64_t chunk =
@@ -55,7 +58,7 @@ std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workloa
 }  // namespace
 
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs) {
-  const Graph plain = build_transformer(workload);
+  const Graph plain = workload.is_gemm() ? build_gemms(workload) : build_transformer(workload);
   check_model_fits(plain, workload, hardware);
   Compilation result{workload.fuses ? fused(plain) : plain,
                      plan_weight_image(plain, hardware.mac_rows())};

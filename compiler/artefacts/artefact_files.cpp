@@ -53,6 +53,8 @@ void check_only_launch_changed(const Configuration& compiled, const Configuratio
     std::string key = change["path"].get<std::string>().substr(1);
     std::replace(key.begin(), key.end(), '/', '.');
     if (may_change_after_compiling(key)) continue;
+    // A change within a list is the list's.
+    while (wanted.workload.origins.count(key) == 0) key.erase(key.rfind('.'));
     throw InputError(wanted.workload.origins.at(key), "the streams were compiled for another value",
                      "run `vp_npu compile` with it");
   }

@@ -28,7 +28,8 @@ Result describe_compiled(const Configuration& configuration, const Context& cont
                 {"peak_dram_gbps", configuration.hardware.peak_dram_gbps()}};
   for (const CompiledPhase& phase : context.phases) {
     result["phases"][phase.name] = {
-        {"tokens", phase.tokens(configuration.workload)},
+        {"tokens", configuration.workload.is_gemm() ? Result()
+                                                    : Result(phase.tokens(configuration.workload))},
         {"estimate_ms", phase.estimate_ms ? Result(*phase.estimate_ms) : Result()},
         {"stream_bytes", phase.stream.size()}};
   }

@@ -72,7 +72,7 @@ Json weights(const Compilation& compilation) {
 
 Json kv_cache(const Compilation& compilation) {
   const CacheShape& shape = compilation.graph.cache;
-  if (!shape.is_kept) return nullptr;
+  if (!shape.is_kept || shape.heads == 0) return nullptr;
   const CacheLayout layout(shape);
   Json cache{{"layout", "static"},
              {"type", name_of(shape.format.type)},
@@ -127,7 +127,28 @@ Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
   return sram;
 }
 
+Json gemm_operands(const Compilation& compilation) {
+  Json list = Json::array();
+  const auto add = [&](const View& view, const char* direction) {
+    const Placement& placement = compilation.plans.front().activations.placements[view.index];
+    list.push_back(
+        {{"name", compilation.graph.activations[view.index].name},
+         {"direction", direction},
+         {"offset", compilation.context.dram[RegionId::kActivations].offset + placement.offset},
+         {"shape", {placement.rows, view.cols}},
+         {"type", name_of(view.format.type)},
+         {"quantisation", nullptr}});
+  };
+  for (const Operator& op : compilation.graph.operators) {
+    const auto& gemm = std::get<Projection>(op.work);
+    add(gemm.in, "input");
+    add(gemm.segments.front().out, "output");
+  }
+  return list;
+}
+
 Json io_tensors(const Compilation& compilation) {
+  if (compilation.plans.front().phase.is_gemm()) return gemm_operands(compilation);
   const DramPlan& dram = compilation.context.dram;
   const auto tensor = [](const char* name, const char* direction, std::int64_t offset,
                          std::int64_t length, DataType type) {

@@ -24,6 +24,7 @@ struct Activation {
   Stage stage;
   std::int64_t cols;
   RowFormat format;
+  std::int64_t rows = 0;  // if they are not the tokens'
 };
 
 // Rows or columns that a checkpoint holds under one name.
@@ -149,6 +150,7 @@ struct Operator {
   std::string name;
   Stage stage;
   std::variant<Embedding, Projection, Rowwise, Attention, Sampling> work;
+  std::int64_t rows = 0;  // if they are not the tokens'
 };
 
 // A tensor that --dump can write once operator `after` has run.

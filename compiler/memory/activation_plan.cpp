@@ -87,10 +87,23 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
   return plan;
 }
 
+// The host gives every input before the launch and takes every output after it, so none share
+// bytes.
+ActivationPlan plan_gemm_operands(const Graph& graph) {
+  ActivationPlan plan;
+  for (const Activation& operand : graph.activations) {
+    const std::int64_t pitch = operand.format.bytes(operand.cols);
+    plan.placements.push_back({Space::kSystem, plan.dram_bytes, operand.rows, pitch});
+    plan.dram_bytes += round_up(operand.rows * pitch, kAlignment);
+  }
+  return plan;
+}
+
 }  // namespace
 
 std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& phase,
                                              std::int64_t sram_bytes) {
+  if (phase.is_gemm()) return {plan_gemm_operands(graph)};
   std::set<std::int64_t> sizes;
   for (std::size_t index = 0; index < graph.activations.size(); ++index) {
     if (index != graph.logits) sizes.insert(bytes_in(graph.activations[index], phase));

@@ -15,6 +15,14 @@ void require_room(const Workload& workload, const Hardware& hardware, double wei
                   double all) {
   if (all <= static_cast<double>(hardware.dram_bytes())) return;
   const Origin& capacity = hardware.origins.at("dram.capacity_gb");
+  if (workload.is_gemm()) {
+    throw InputError(
+        {workload.origins.at("gemm").source},
+        fmt::format("the matrices need at least {:.4g} GiB of DRAM, but {} = {} ({})", all / kGiB,
+                    capacity.key, hardware.dram_bytes() / static_cast<double>(kGiB),
+                    capacity.source),
+        "raise hardware.dram.capacity_gb, or use smaller matrices");
+  }
   throw InputError({workload.origins.at("name").source},
                    fmt::format("the model needs at least {:.4g} GiB of DRAM ({:.4g} for weights, "
                                "{:.4g} for the KV cache), but {} = {} ({})",

@@ -31,6 +31,9 @@ class PhaseSchedule {
   std::vector<Instruction> build() && {
     if (plan_.phase.decodes()) {
       decode();
+    } else if (plan_.phase.is_gemm()) {
+      run(Stage::kInput);
+      program_.wait_for_all();
     } else {
       prefill();
     }
@@ -133,6 +136,7 @@ class PhaseSchedule {
       const Tiling& tiling = plan_.tilings[index];
       if (op.stage != stage || tiling.is_absorbed) continue;
       program_.set_operator(plan_.operator_id(index));
+      if (op.rows != 0) pass_.tokens = op.rows;
       program_.scope([&] {
         OperatorScope scope({core_, program_, stream_, sequences_, target_, plan_, pass_}, tiling);
         std::visit([&](const auto& work) { schedule(work, tiling, scope); }, op.work);

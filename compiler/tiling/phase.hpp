@@ -10,7 +10,7 @@
 
 namespace vp_npu {
 
-enum class PhaseKind : std::uint8_t { kPrefill, kDecode };
+enum class PhaseKind : std::uint8_t { kPrefill, kDecode, kGemm };
 
 struct Phase {
   PhaseKind kind;
@@ -22,9 +22,13 @@ struct Phase {
   std::int64_t cores = 0;      // 0 lets the search choose
 
   bool decodes() const { return kind == PhaseKind::kDecode; }
-  std::string name() const { return decodes() ? "decode" : "prefill"; }
+  bool is_gemm() const { return kind == PhaseKind::kGemm; }
+  std::string name() const { return is_gemm() ? "gemm" : decodes() ? "decode" : "prefill"; }
   std::int64_t rows_of(Stage stage) const {
     return sequences * (stage == Stage::kHead ? 1 : pass_tokens);
+  }
+  std::int64_t rows_of(const Operator& op) const {
+    return op.rows != 0 ? op.rows : rows_of(op.stage);
   }
 };
 

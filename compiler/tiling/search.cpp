@@ -67,6 +67,7 @@ class Search {
       if (slot <= largest && slot * kSlotRange >= largest) try_slot(slot);
     }
     for (const std::int64_t slot : slot_sizes(room_, 16)) {
+      if (phase.is_gemm()) consider(unshared_, /*prefetches=*/false);
       if (score_ == kImpossible) try_slot(slot);
     }
     consider(unshared_, /*prefetches=*/false);
@@ -85,8 +86,8 @@ class Search {
       total.time_ns += cost.time_ns * count;
       total.dram_ns += cost.dram_ns * count;
     };
-    if (op.stage == Stage::kHead) {
-      add({phase.sequences, 0}, phase.decodes() ? phase.tokens : 1);
+    if (op.stage == Stage::kHead || phase.is_gemm()) {
+      add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
       return total;
     }
     std::int64_t position = phase.first_position;
@@ -115,8 +116,7 @@ class Search {
       const double score = score_of(cost, plan_.phase.policy) - (tiling.normalises ? before : 0);
       if (score < best.score) best = {tiling, score, cost.time_ns};
     };
-    const Offering to{
-        context_, {plan_.phase.rows_of(op.stage), plan_.phase.first_position}, room, offer};
+    const Offering to{context_, {plan_.phase.rows_of(op), plan_.phase.first_position}, room, offer};
     std::visit([&](const auto& work) { offer_tilings(work, to); }, op.work);
     return best;
   }
@@ -145,7 +145,8 @@ class Search {
         alone.score += before - unshared_[index - 1].score;
       if (alone.score < unshared_[index].score) unshared_[index] = alone;
     }
-    consider(choices, /*prefetches=*/true);
+    // GEMMs do not overlap, so that each one's figures are its own.
+    if (!plan_.phase.is_gemm()) consider(choices, /*prefetches=*/true);
   }
 
   void consider(const Choices& choices, bool prefetches) {

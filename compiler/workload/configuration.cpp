@@ -34,6 +34,9 @@ class Layering {
     if (!request_.hardware.empty()) hardware_.apply_file(request_.hardware, Layer::kHardwareFile);
     apply(command_line());
     if (request_.model) assume_for_model(request_, values_);
+    for (const Setting& setting : request_.implied) {
+      if (!values_.has(setting.key)) values_.put(setting);
+    }
     values_.assume("name", name_of_file());
     values_.complete();
     if (request_.scored_tokens) fit_scored_window(*request_.scored_tokens, values_);

@@ -34,6 +34,7 @@ struct ConfigurationRequest {
   std::int64_t usual_prompt_tokens = 512;
   std::int64_t usual_new_tokens = 128;
   PluginLoader load_plugin;  // without one, hardware that names a plug-in is refused
+  Settings implied;          // by the input too, but only for keys that nothing else gives
 };
 
 struct Configuration {

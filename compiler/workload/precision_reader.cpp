@@ -5,7 +5,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kInt4Group = 128;
 constexpr std::int64_t kActivationGroup = 64;
 
 DataType type_of(const WorkloadValues& values, const std::string& key) {

@@ -7,6 +7,8 @@
 
 namespace vp_npu {
 
+constexpr std::int64_t kInt4Group = 128;  // weights per scale, unless a key says otherwise
+
 ModelShape read_model(WorkloadValues& values);
 Precisions read_precisions(WorkloadValues& values);
 SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size);

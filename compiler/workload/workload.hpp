@@ -48,6 +48,13 @@ struct LayerRun {
   std::int64_t count;
 };
 
+// An [m, k] input times [k, n] weights.
+struct Gemm {
+  std::int64_t m, k, n;
+  WeightFormat weights;
+  DataType input, output;
+};
+
 struct Constraints {
   std::optional<double> latency_target_ms;
   std::optional<double> ttft_target_ms;
@@ -56,7 +63,8 @@ struct Constraints {
 };
 
 struct Workload {
-  std::string name;  // the file's, without folder or extension
+  std::string name;         // the file's, without folder or extension
+  std::vector<Gemm> gemms;  // instead of a model and its lengths
   ModelShape model;
   Precisions precisions;
   bool has_weights = false;                   // and so a functional run
@@ -84,6 +92,8 @@ struct Workload {
   Constraints constraints;
 
   Origins origins;  // by workload key, such as "model.num_layers"
+
+  bool is_gemm() const { return !gemms.empty(); }
 };
 
 inline RowFormat cache_format(const Workload& workload) {

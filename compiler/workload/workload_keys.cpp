@@ -1,5 +1,6 @@
 #include "compiler/workload/workload_keys.hpp"
 
+#include <set>
 #include <utility>
 
 #include "models/arch/config/settings.hpp"
@@ -126,7 +127,7 @@ std::vector<WorkloadKey> make_keys() {
       absent("model.encoder_layers"),
       absent("model.mel_bins", {"80"}),
       absent("audio.seconds", {"30"}),
-      absent("gemm"),
+      free_form(kGemmKey),
 
       required(count("prefill.max_seq_len")),
       optional(count("prefill.prompt_tokens")),
@@ -181,6 +182,21 @@ std::vector<WorkloadKey> make_keys() {
 const std::vector<WorkloadKey>& workload_keys() {
   static const std::vector<WorkloadKey> keys = make_keys();
   return keys;
+}
+
+bool goes_with_gemm(const std::string& key) {
+  static const std::set<std::string> keys{"name",
+                                          "description",
+                                          kGemmKey,
+                                          "model.tensor_parallel",
+                                          "memory.sram_size_kb",
+                                          "memory.sram_banks",
+                                          "memory.weight_cache_kb",
+                                          "memory.sram_bank_conflicts",
+                                          "memory.dram_latency_model",
+                                          "memory.dram_bandwidth_gbps",
+                                          "constraints.prefill_tile_policy"};
+  return keys.count(key) != 0;
 }
 
 }  // namespace vp_npu

@@ -13,7 +13,11 @@ namespace vp_npu {
 // Three dimensions multiply within 63 bits.
 constexpr std::int64_t kMaxDimension = (1 << 21) - 1;
 
+// Leaves room in 63 bits for the bytes of each operand and for padding.
+constexpr double kMaxMacs = 0x1p58;
+
 constexpr std::int64_t kTokenIdBytes = 4;
+constexpr const char* kGemmKey = "gemm";
 
 enum class Presence : std::uint8_t {
   kDefaulted,  // left out, it has the parameter's default
@@ -34,5 +38,8 @@ struct WorkloadKey {
 
 // In the order of a resolved workload.
 const std::vector<WorkloadKey>& workload_keys();
+
+// Whether a workload of GEMMs, which has no model, takes the key.
+bool goes_with_gemm(const std::string& key);
 
 }  // namespace vp_npu

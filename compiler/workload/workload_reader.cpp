@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <fmt/core.h>
 
+#include "compiler/workload/gemm_reader.hpp"
 #include "compiler/workload/section_readers.hpp"
+#include "compiler/workload/workload_keys.hpp"
 
 namespace vp_npu {
 namespace {
-
-// Leaves room in 63 bits for the bytes of each operand and for padding.
-constexpr double kMaxMacs = 0x1p58;
 
 // The name becomes the output folder's.
 std::string read_name(const WorkloadValues& values) {
@@ -58,7 +57,6 @@ TilePolicy policy_of(const std::string& name) {
 }
 
 void read_constraints(WorkloadValues& values, Workload& workload) {
-  workload.prefill_policy = policy_of(values.text("constraints.prefill_tile_policy"));
   workload.decode_policy = policy_of(values.text("constraints.decode_tile_policy"));
   Constraints& constraints = workload.constraints;
   constraints.latency_target_ms = values.find<double>("constraints.latency_target_ms");
@@ -74,6 +72,12 @@ void read_constraints(WorkloadValues& values, Workload& workload) {
 Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   Workload workload;
   workload.name = read_name(values);
+  workload.prefill_policy = policy_of(values.text("constraints.prefill_tile_policy"));
+  if (values.has(kGemmKey)) {
+    workload.gemms = read_gemms(values);
+    workload.fuses = false;
+    return workload;
+  }
   workload.model = read_model(values);
   workload.precisions = read_precisions(values);
   workload.weights_seed = values.find<std::int64_t>("model.weights_seed");

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler/workload/gemm_reader.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
@@ -39,6 +40,7 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
       refuse_unsupported(setting.origin, {});
     }
   }
+  if (starts_with(setting.key, std::string(kGemmKey) + ".")) refuse_gemm_list(setting.origin);
   known.insert(known.end(), other_keys.begin(), other_keys.end());
   refuse_unknown_key(setting, known);
 }
@@ -62,7 +64,23 @@ bool WorkloadValues::put_shorthand(const Setting& setting) {
   return true;
 }
 
+bool WorkloadValues::applies(const std::string& key) const {
+  return has(kGemmKey) ? goes_with_gemm(key) : key != kGemmKey;
+}
+
+void WorkloadValues::refuse_keys_of_a_model() const {
+  for (const WorkloadKey& key : workload_keys()) {
+    if (!has(key.parameter.name) || applies(key.parameter.name)) continue;
+    const Setting given = setting(key.parameter.name);
+    if (given.layer == Layer::kPrompt) refuse_values_of_gemm(given.origin.source);
+    throw InputError(
+        given.origin, "a gemm workload has no model, prompt or decode",
+        given.layer == Layer::kModel ? "leave out --model" : "remove this key, or gemm");
+  }
+}
+
 void WorkloadValues::complete() {
+  refuse_keys_of_a_model();
   // First, because a file for a missing feature rightly lacks the required keys.
   for (const WorkloadKey& key : workload_keys()) {
     if (!key.supported || !has(key.parameter.name)) continue;
@@ -73,6 +91,7 @@ void WorkloadValues::complete() {
   }
   for (const WorkloadKey& key : workload_keys()) {
     const std::string& name = key.parameter.name;
+    if (!applies(name)) continue;
     if (key.presence == Presence::kDefaulted) assume(name, key.parameter.default_value);
     if (key.presence == Presence::kRequired && !has(name)) {
       const std::size_t dot = name.rfind('.');
@@ -96,6 +115,13 @@ void WorkloadValues::settle(const std::string& key, const ParameterValue& value,
   given_.put(settled);
 }
 
+void WorkloadValues::settle_list(const std::string& key, const std::string& list) {
+  Setting settled = setting(key);
+  settled.list = list;
+  given_.erase(key);
+  given_.put(settled);
+}
+
 void WorkloadValues::ignore(const std::string& key, const std::string& because) {
   const Setting given = setting(key);
   if (given.layer == Layer::kDefault || given.layer == Layer::kModel) return given_.erase(key);
@@ -111,7 +137,7 @@ Settings WorkloadValues::resolved() const {
   Settings settings;
   for (const WorkloadKey& key : workload_keys()) {
     const bool unused = key.is_planned() && key.presence == Presence::kOptional;
-    if (!unused) settings.push_back(setting(key.parameter.name));
+    if (!unused && applies(key.parameter.name)) settings.push_back(setting(key.parameter.name));
   }
   return settings;
 }

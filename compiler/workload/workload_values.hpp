@@ -28,6 +28,9 @@ class WorkloadValues {
   // becomes its origin.
   void settle(const std::string& key, const ParameterValue& value, const Origin* cause = nullptr);
 
+  // The same for a key that holds a list, given as JSON text.
+  void settle_list(const std::string& key, const std::string& list);
+
   void notice(const std::string& text) { notices_.push_back(text); }
   // Says that `key` has no effect, if the user gave it. A default is dropped instead.
   void ignore(const std::string& key, const std::string& because);
@@ -60,6 +63,8 @@ class WorkloadValues {
 
  private:
   bool put_shorthand(const Setting& setting);
+  bool applies(const std::string& key) const;
+  void refuse_keys_of_a_model() const;
   ParameterValue value(const std::string& key) const;
   std::size_t choice_index(const std::string& key) const;
 

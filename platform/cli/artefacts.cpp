@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/artefacts/artefact_files.hpp"
+#include "compiler/workload/gemm_reader.hpp"
 #include "compiler/workload/named_plugins.hpp"
 #include "platform/cli/compiled_lengths.hpp"
 
@@ -55,6 +56,7 @@ Job load_job(const Options& options, const Catalogue& catalogue) {
     return stored_configuration(stored, options.operand, request, models);
   };
   const Configuration compiled = reload({});
+  if (compiled.workload.is_gemm() && options.has_input()) refuse_values_of_gemm(source_of(options));
   Input input =
       read_input(options, stored_tokenizer(stored, options), compiled.workload.model.family);
   check_compiled_lengths(compiled.workload, input, options);

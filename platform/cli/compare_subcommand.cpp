@@ -114,8 +114,8 @@ Options following(const DumpFolder& reference, bool keeps_own_prompt, Options op
   const std::vector<std::int32_t> prompt = reference.prompt();
   if (!prompt.empty() && !(keeps_own_prompt && options.has_input())) {
     options.prompt_ids_source = options.has_input() ? source_of(options) : "the reference";
-    options.prompt_ids.assign(prompt.begin(), prompt.end());
-    options.prompt.clear();
+    options.prompt_ids.assign(1, {prompt.begin(), prompt.end()});
+    options.prompts.clear();
     options.chat = false;
   }
   if (!options.has_input()) {
@@ -143,6 +143,9 @@ ExitStatus compare_runs(const Options& options) {
     const DumpFolder ours = open_dumps(options.operand, options);
     return report(ours, open_dumps(options.second_operand, options), nullptr, options);
   }
+  // The reference's prompt would replace them unseen.
+  if (options.prompts.size() + options.prompt_ids.size() > 1)
+    throw InputError({source_of(options)}, "`compare` takes no batch", "give one prompt");
   const Against& against = options.against;
   const bool has_dumps = is_folder(against.path);
   const bool changes_run =

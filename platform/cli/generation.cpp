@@ -10,12 +10,12 @@
 namespace vp_npu {
 
 Generation::Generation(const Job& job, const Options& options, Inference& inference)
-    : job_(job), options_(options) {
+    : job_(job), options_(options), inference_(inference) {
   inference.tensor_sinks.push_back(
       logits_sink([this](const std::vector<float>& logits) { inspect(logits); }));
   if (!job.input.tokenizer || !options.score.empty()) return;
   TextStream& stream = stream_.emplace(*job.input.tokenizer, inference.prompt);
-  prints_text_ = !options.json;
+  prints_text_ = !options.json && inference.workload.batch == 1;  // the summary has a batch's
   inference.on_token = [this, &stream](std::uint32_t token) { add_text(stream.push(token)); };
 }
 
@@ -34,17 +34,35 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
     result["notices"].push_back("the model ended the text at once; a chat model needs --chat");
 
   Result& output = result["output"];
-  output["token_ids"] = outcome.sequences.front().tokens;
   if (!options_.score.empty()) {
+    output["token_ids"] = Result::array();
     output["perplexity"] = std::exp(outcome.surprise / outcome.scored_tokens);
     output["scored_tokens"] = outcome.scored_tokens;
     return;
   }
-  if (stream_) output["text"] = text_;
-  output["prompt_ids"] = job_.input.tokens;
-  output["next_token"] = outcome.sequences.front().next_token;
-  output["ended_by"] = outcome.sequences.front().met_stop_token ? "eos" : "max_new_tokens";
+  output = describe_sequence(inference_.prompt, outcome.sequences.front());
+  // A batch goes on after its first sequence has ended.
+  candidates_.resize(std::min(candidates_.size(), outcome.sequences.front().tokens.size() + 1));
   if (options_.top_k != 0) output["top_logits"] = top_logits();
+  if (outcome.sequences.size() == 1) return;
+  for (std::size_t index = 0; index < outcome.sequences.size(); ++index)
+    output["sequences"].push_back(
+        describe_sequence(inference_.prompt_of(index), outcome.sequences[index]));
+}
+
+Result Generation::describe_sequence(const TokenIds& prompt,
+                                     const SequenceOutcome& sequence) const {
+  Result output{{"token_ids", sequence.tokens}};
+  if (job_.input.tokenizer) {
+    TextStream stream(*job_.input.tokenizer, prompt);
+    std::string text;
+    for (const std::uint32_t token : sequence.tokens) text += stream.push(token);
+    output["text"] = text + stream.finish();
+  }
+  output["prompt_ids"] = prompt;
+  output["next_token"] = sequence.next_token;
+  output["ended_by"] = sequence.met_stop_token ? "eos" : "max_new_tokens";
+  return output;
 }
 
 void Generation::add_text(const std::string& piece) {

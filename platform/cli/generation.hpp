@@ -30,10 +30,12 @@ class Generation {
 
   void add_text(const std::string& piece);
   void inspect(const std::vector<float>& logits);
+  Result describe_sequence(const TokenIds& prompt, const SequenceOutcome& sequence) const;
   Result top_logits() const;
 
   const Job& job_;
   const Options& options_;
+  const Inference& inference_;
   std::optional<TextStream> stream_;
   bool prints_text_ = false;
   std::string text_;

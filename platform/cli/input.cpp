@@ -6,6 +6,7 @@
 #include "compiler/emit/context_file.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/files.hpp"
+#include "models/arch/config/layered_settings.hpp"
 #include "platform/cli/tokenizer_match.hpp"
 
 namespace vp_npu {
@@ -37,21 +38,55 @@ void find_tokenizer(const Options& options, const fs::path& beside, Input& input
 
 void read_text(const Options& options, const std::string& family, const Tokenizer& tokenizer,
                Input& input) {
-  if (options.chat) {
-    input.tokens = tokenizer.encode_chat(options.prompt, family);
-    input.chat_stop_tokens = tokenizer.chat_stop_tokens(family);
-  } else if (!options.prompt.empty()) {
-    input.tokens = tokenizer.encode(options.prompt);
-    if (input.tokens.empty())
+  for (const std::string& prompt : options.prompts) {
+    input.texts.push_back(options.chat ? tokenizer.encode_chat(prompt, family)
+                                       : tokenizer.encode(prompt));
+    if (input.texts.back().empty())
       throw InputError({"--prompt"}, "the text has no tokens", "give a longer one");
-  } else if (!options.score.empty()) {
+  }
+  if (options.chat) input.chat_stop_tokens = tokenizer.chat_stop_tokens(family);
+  if (!options.score.empty()) {
     const std::string text = read_file(options.score, kLargestScoredText);
-    input.tokens = tokenizer.encode(decode_text(text, options.score), false);
+    const TokenIds& tokens =
+        input.texts.emplace_back(tokenizer.encode(decode_text(text, options.score), false));
     input.window_start = tokenizer.encode("");
-    if (input.tokens.empty() || input.window_start.size() + input.tokens.size() < 2)
+    if (tokens.empty() || input.window_start.size() + tokens.size() < 2)
       throw InputError({options.score}, "the text is too short to score",
                        "give two tokens or more");
   }
+}
+
+void check_vocabulary(const TokenIds& ids, std::int64_t vocabulary, const Options& options) {
+  for (const std::uint32_t id : ids) {
+    if (id < vocabulary) continue;
+    throw InputError({source_of(options), std::to_string(id)}, "the vocabulary has no such token",
+                     options.prompt_ids.empty() ? "use the model's own tokenizer"
+                                                : fmt::format("use ids below {}", vocabulary));
+  }
+}
+
+void check_batch(const Input& input, const Options& options, Configuration& configuration) {
+  const std::int64_t batch = configuration.workload.batch;
+  const auto prompts = static_cast<std::int64_t>(input.texts.size());
+  if (batch == 1 && prompts <= 1) return;
+  const Origin& origin = configuration.workload.origins.at("decode.batch");
+  if (!options.score.empty() || options.subcommand == Subcommand::kCompare) {
+    throw InputError(
+        origin, fmt::format("{} takes no batch", options.score.empty() ? "`compare`" : "--score"),
+        "set decode.batch to 1");
+  }
+  if (prompts > batch) {
+    throw InputError(
+        {source_of(options)},
+        fmt::format("there are {} prompts, but {}", prompts, describe(origin)),
+        fmt::format("give fewer, or {} decode.batch={}",
+                    options.subcommand == Subcommand::kExec ? "compile again with" : "--set",
+                    prompts));
+  }
+  if (prompts == 0 || prompts == batch) return;
+  configuration.notices.push_back(
+      fmt::format("{} has more sequences than prompts, so they take {}", describe(origin),
+                  prompts == 1 ? "the same one" : fmt::format("the {} in turn", prompts)));
 }
 
 }  // namespace
@@ -60,28 +95,35 @@ Input read_input(const Options& options, const fs::path& beside, const std::stri
   Input input;
   find_tokenizer(options, beside, input);
   if (input.tokenizer) read_text(options, family, *input.tokenizer, input);
-  for (const std::int64_t id : options.prompt_ids) {
-    if (id > kMaxDimension) {
+  for (const std::vector<std::int64_t>& ids : options.prompt_ids) {
+    for (const std::int64_t id : ids) {
+      if (id <= kMaxDimension) continue;
       throw InputError({"--prompt-ids", std::to_string(id)}, "the vocabulary has no such token",
                        "use the ids of the model's tokenizer");
     }
-    input.tokens.push_back(id);
+    input.texts.emplace_back(ids.begin(), ids.end());
   }
   return input;
 }
 
 std::string source_of(const Options& options) {
   if (!options.score.empty()) return "--score";
-  return options.prompt.empty() ? options.prompt_ids_source : "--prompt";
+  return options.prompts.empty() ? options.prompt_ids_source : "--prompt";
 }
 
 ConfigurationRequest request_for(const Input& input, const Options& options) {
   ConfigurationRequest request = options.request;
-  const auto set = [&](const std::string& key, const ParameterValue& value) {
-    request.input.push_back(
-        {key, value, {source_of(options), key, json_text(value)}, Layer::kPrompt});
+  const auto setting = [&](const std::string& key, const ParameterValue& value) {
+    return Setting{key, value, {source_of(options), key, json_text(value)}, Layer::kPrompt};
   };
-  const auto tokens = static_cast<std::int64_t>(input.window_start.size() + input.tokens.size());
+  const auto set = [&](const std::string& key, const ParameterValue& value) {
+    request.input.push_back(setting(key, value));
+  };
+  std::int64_t tokens = 0;
+  for (const TokenIds& text : input.texts)
+    tokens = std::max<std::int64_t>(tokens, input.window_start.size() + text.size());
+  if (const auto prompts = static_cast<std::int64_t>(input.texts.size()); prompts > 1)
+    request.implied.push_back(setting("decode.batch", prompts));
   if (!options.score.empty()) {
     set("prefill.logits", std::string("all"));
     set("decode.max_new_tokens", std::int64_t{0});
@@ -102,14 +144,9 @@ void complete_input(Input& input, const Options& options, Configuration& configu
     if (const auto mismatch = tokenizer_mismatch(*input.tokenizer, input.own_tokenizer, vocabulary))
       notices.push_back("--tokenizer may be another model's: " + *mismatch);
   }
-  for (const TokenIds* ids : {&input.window_start, &input.tokens}) {
-    for (const std::uint32_t id : *ids) {
-      if (id < vocabulary) continue;
-      throw InputError({source_of(options), std::to_string(id)}, "the vocabulary has no such token",
-                       options.prompt_ids.empty() ? "use the model's own tokenizer"
-                                                  : fmt::format("use ids below {}", vocabulary));
-    }
-  }
+  check_vocabulary(input.window_start, vocabulary, options);
+  for (const TokenIds& text : input.texts) check_vocabulary(text, vocabulary, options);
+  check_batch(input, options, configuration);
   if (!options.score.empty() &&
       workload.prompt_tokens <= std::max<std::int64_t>(input.window_start.size(), 1)) {
     throw InputError(workload.origins.at("prefill.prompt_tokens"),
@@ -119,10 +156,10 @@ void complete_input(Input& input, const Options& options, Configuration& configu
     notices.push_back(fmt::format("only the length of {} is kept; give the input to `exec` again",
                                   source_of(options)));
   }
-  if (!input.tokens.empty()) return;
+  if (!input.texts.empty()) return;
 
-  for (std::int64_t id = 1; id <= workload.prompt_tokens; ++id)
-    input.tokens.push_back(id % vocabulary);
+  TokenIds& prompt = input.texts.emplace_back();
+  for (std::int64_t id = 1; id <= workload.prompt_tokens; ++id) prompt.push_back(id % vocabulary);
   if (configuration.hardware.moves_data && options.subcommand != Subcommand::kCompile) {
     notices.emplace_back(
         "the prompt is assumed to count 1, 2, 3 and so on; --prompt-ids gives another");
@@ -131,7 +168,7 @@ void complete_input(Input& input, const Options& options, Configuration& configu
 
 std::vector<TokenIds> scored_windows(const Input& input, std::int64_t length) {
   std::vector<TokenIds> windows;
-  for (const std::uint32_t token : input.tokens) {
+  for (const std::uint32_t token : input.texts.front()) {
     if (windows.empty() || static_cast<std::int64_t>(windows.back().size()) == length)
       windows.push_back(input.window_start);
     windows.back().push_back(token);

@@ -13,7 +13,7 @@ namespace vp_npu {
 
 struct Input {
   std::optional<Tokenizer> tokenizer;
-  TokenIds tokens;                         // the prompt, or all of the text to score
+  std::vector<TokenIds> texts;             // the prompts, or all of the text to score as one
   TokenIds window_start;                   // what leads each window of that text, such as a BOS
   TokenIds chat_stop_tokens;               // with --chat
   std::optional<Tokenizer> own_tokenizer;  // the model's, if --tokenizer replaces it
@@ -30,8 +30,8 @@ std::string source_of(const Options& options);
 // The options' request, with the keys that follow from the input.
 ConfigurationRequest request_for(const Input& input, const Options& options);
 
-// Holds the tokens against the vocabulary. If there are none it makes some up, with a notice where
-// their values matter.
+// Holds the tokens against the vocabulary, and the prompts against the batch. If there are none it
+// makes some up, with a notice where their values matter.
 void complete_input(Input& input, const Options& options, Configuration& configuration);
 
 // The text in pieces of `length` tokens, each led by the window's start.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/checkpoint/checkpoint.hpp"
+#include "compiler/workload/gemm_reader.hpp"
 #include "models/common/registry.hpp"
 
 namespace vp_npu {
@@ -58,6 +59,11 @@ Job compile_job(const Options& options, const Registry& registry) {
   Checkpoint checkpoint = options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
   const bool has_own_weights = checkpoint.weights != nullptr;
   if (!options.has_input() && options.subcommand == Subcommand::kRun) checkpoint.weights = nullptr;
+  // Or the user would be sent for a tokenizer first.
+  if (options.reads_text() && options.model.empty() && options.tokenizer.empty() &&
+      configure(options.request, "", checkpoint, registry.catalogue()).workload.is_gemm()) {
+    refuse_values_of_gemm(source_of(options));
+  }
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
   Configuration configuration =
       configure_for_dumps(request_for(input, options), options, checkpoint, registry);
@@ -78,6 +84,7 @@ void check_requested_values(const Job& job, const Options& options) {
                       : options.top_k != 0                       ? "--top-k"
                       : options.dump                             ? "--dump"
                                                                  : nullptr;
+  if (asker != nullptr && job.configuration.workload.is_gemm()) refuse_values_of_gemm(asker);
   if (asker != nullptr && !job.write_weights) {
     throw InputError(
         {asker}, "a timing run computes no values",
@@ -98,7 +105,8 @@ void check_requested_values(const Job& job, const Options& options) {
 
 Inference inference_of(Job& job, const Options& options) {
   const Workload& workload = job.configuration.workload;
-  Inference inference{job.context, workload, job.input.tokens, job.write_weights};
+  Inference inference{job.context, workload, job.input.texts.front(), job.write_weights};
+  inference.further_prompts.assign(job.input.texts.begin() + 1, job.input.texts.end());
   inference.stop_tokens = stop_tokens_of(job, job.input.chat_stop_tokens);
   if (!options.score.empty())
     inference.scored_windows = scored_windows(job.input, workload.prompt_tokens);

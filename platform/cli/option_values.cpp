@@ -112,9 +112,9 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "log-level") options.log_level = parse_log_level(value);
   if (name == "model") options.model = value;
   if (name == "tokenizer") options.tokenizer = value;
-  if (name == "prompt") options.prompt = value;
+  if (name == "prompt") options.prompts.push_back(value);
   if (name == "chat") options.chat = true;
-  if (name == "prompt-ids") options.prompt_ids = parse_ids(value);
+  if (name == "prompt-ids") options.prompt_ids.push_back(parse_ids(value));
   if (name == "score") options.score = value;
   if (name == "top-k") options.top_k = parse_top_k(value);
   if (name == "dump") options.dump = TensorSelection(value);

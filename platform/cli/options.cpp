@@ -112,7 +112,7 @@ void check_combination(const std::set<std::string>& given, const Options& option
     if (given.count(one) != 0 && given.count(other) != 0)
       throw InputError({"--" + one}, "it does not go with --" + other, "leave out one of the two");
   }
-  if (options.chat && options.prompt.empty())
+  if (options.chat && options.prompts.empty())
     throw InputError({"--chat"}, "there is no text for the user's turn", "add --prompt TEXT");
   if (given.count("trace-window") != 0 && !options.vcd && !options.perfetto) {
     throw InputError({"--trace-window"}, "--trace none writes no trace",
@@ -150,8 +150,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
       throw InputError(origin, fmt::format("`{}` does not take this option", command.name),
                        "leave it out");
     }
-    if (!seen.insert(info.name).second && info.name != "set" && info.name != "against-set" &&
-        !value.empty()) {
+    if (!seen.insert(info.name).second && !value.empty() &&
+        !holds<std::string>({"set", "against-set", "prompt", "prompt-ids"}, info.name)) {
       throw InputError(origin, "it is given twice", "give it once");
     }
     apply_option(info.name, value, options);

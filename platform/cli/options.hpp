@@ -42,9 +42,9 @@ struct Options {
   ConfigurationRequest request;
   std::filesystem::path model;
   std::filesystem::path tokenizer;
-  std::string prompt;
+  std::vector<std::string> prompts;  // one for each sequence, as the ids
   bool chat = false;
-  std::vector<std::int64_t> prompt_ids;
+  std::vector<std::vector<std::int64_t>> prompt_ids;
   std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
   std::int64_t top_k = 0;
@@ -61,7 +61,7 @@ struct Options {
   std::optional<std::int64_t> unrolled_layer;
   LogLevel log_level = LogLevel::kInfo;
 
-  bool reads_text() const { return !prompt.empty() || !score.empty(); }
+  bool reads_text() const { return !prompts.empty() || !score.empty(); }
   bool has_input() const { return reads_text() || !prompt_ids.empty(); }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <fmt/core.h>
+#include <numeric>
 
 namespace vp_npu {
 namespace {
@@ -16,23 +17,28 @@ constexpr const char* kClearLine = "\r\033[K";
 
 ProgressBar::ProgressBar(const Inference& inference, bool shows_decode)
     : inference_(inference), shows_decode_(shows_decode) {
+  // Each sequence of a batch is a launch, and so is each chunk of a scored text.
+  const std::int64_t chunk = inference.context.phases.front().pass_tokens;
   for (const TokenIds& window : inference.scored_windows)
-    scored_chunks_ += ceil_div(window.size(), inference.context.phases.front().pass_tokens);
+    prefill_chunks_.insert(prefill_chunks_.end(), ceil_div(window.size(), chunk), 1);
+  if (!prefill_chunks_.empty()) return;
+  for (std::int64_t sequence = 0; sequence < inference.workload.batch; ++sequence)
+    prefill_chunks_.push_back(ceil_div(inference.prompt_of(sequence).size(), chunk));
 }
 
 void ProgressBar::launch_started(const Launch& launch, Picoseconds /*time*/) {
   phase_ = launch.entry;
-  hidden_ = phase_ == "decode" && !shows_decode_;
-  for (const CompiledPhase& phase : inference_.context.phases) {
-    if (phase.name == phase_)
-      steps_ = ceil_div(phase.tokens(inference_.workload), phase.pass_tokens);
-  }
-  if (scored_chunks_ != 0) steps_ = scored_chunks_;
+  const bool decodes = phase_ == "decode";
+  hidden_ = decodes && !shows_decode_;
+  steps_ = decodes
+               ? inference_.workload.max_new_tokens
+               : std::accumulate(prefill_chunks_.begin(), prefill_chunks_.end(), std::int64_t{0});
+  if (decodes) earlier_steps_ = 0;
 }
 
 void ProgressBar::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/,
                                   Picoseconds /*time*/) {
-  if (scored_chunks_ != 0) ++earlier_steps_;
+  if (launches_ < prefill_chunks_.size()) earlier_steps_ += prefill_chunks_[launches_++];
   if (!hidden_) std::fputs(kClearLine, stderr);
 }
 

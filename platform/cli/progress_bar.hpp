@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "platform/soc/inference.hpp"
 
@@ -24,8 +25,9 @@ class ProgressBar : public Listener {
   bool shows_decode_;
   bool hidden_ = false;
   std::string phase_;
+  std::vector<std::int64_t> prefill_chunks_;  // by launch
+  std::size_t launches_ = 0;
   std::int64_t steps_ = 1;
-  std::int64_t scored_chunks_ = 0;  // each of which is a launch
   std::int64_t earlier_steps_ = 0;
   std::int64_t commands_ = 0;
   std::chrono::steady_clock::time_point drawn_ = std::chrono::steady_clock::now();

@@ -33,7 +33,9 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   if (!holds_context(files.path())) return;
   files.retire(kVcdFile);
   files.retire(kPerfettoFile);
-  if (options.subcommand != Subcommand::kExec) files.retire(CompiledPhase{"decode"}.file_name());
+  if (options.subcommand == Subcommand::kExec) return;
+  for (const char* phase : {"prefill", "decode", "gemm"})
+    files.retire(CompiledPhase{phase}.file_name());
 }
 
 void log_estimates(const Options& options, const Compilation& compilation) {
@@ -82,8 +84,10 @@ ExitStatus run_workload(const Options& options) {
   check_requested_values(job, options);
   const std::int64_t layers = job.configuration.workload.model.layers;
   if (options.unrolled_layer >= layers) {
-    throw InputError({"--unroll", "layer", std::to_string(*options.unrolled_layer)},
-                     "the model has no such layer", fmt::format("use 0 to {}", layers - 1));
+    throw InputError(
+        {"--unroll", "layer", std::to_string(*options.unrolled_layer)},
+        "the model has no such layer",
+        layers == 0 ? "leave it out for GEMMs" : fmt::format("use 0 to {}", layers - 1));
   }
 
   log_estimates(options, *job.compilation);

@@ -6,16 +6,16 @@
 #include <nlohmann/json.hpp>
 
 #include "platform/cli/console.hpp"
+#include "platform/cli/gemm_summary.hpp"
+#include "platform/cli/output_summary.hpp"
 #include "platform/cli/text_layout.hpp"
 
 namespace vp_npu {
 namespace {
 
 constexpr std::size_t kCostliestOperators = 5;
-
-std::string entry(const std::string& label, const std::string& text) {
-  return paragraph_text(fmt::format("{:<10}", label), text);
-}
+constexpr const char* kMeaningOfUse =
+    "  Use is the share of peak: useful MACs for their types, and bytes to or from DRAM.\n";
 
 // `pattern` with each {key} replaced by that value of `object`; a slash leads into a section.
 std::string fill(std::string pattern, const Result& object) {
@@ -31,34 +31,45 @@ std::string fill(std::string pattern, const Result& object) {
   return pattern;
 }
 
-std::string setup(const Result& result) {
-  const Result& workload = result["workload"];
+bool is_gemm(const Result& result) {
+  return result["workload"].contains("gemm");
+}
+
+std::string model(const Result& workload) {
   const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
-  const bool functional = result["mode"].get<std::string>().find("functional") == 0;
-  const bool is_random = !workload["model"]["weights_seed"].is_null();
-  return entry("Model",
-               fill(std::string(workload["model"]["name"].is_null() ? "{name}" : "{model/name}") +
-                        ": {model/architecture}, {model/num_layers} layers, hidden "
-                        "{model/hidden_dim}, "
-                        "{model/num_heads} heads "
-                        "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary "
-                        "{model/vocab_size}",
-                    workload)) +
-         entry(
+  return entry_text(
+             "Model",
+             fill(std::string(workload["model"]["name"].is_null() ? "{name}" : "{model/name}") +
+                      ": {model/architecture}, {model/num_layers} layers, hidden "
+                      "{model/hidden_dim}, "
+                      "{model/num_heads} heads "
+                      "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary "
+                      "{model/vocab_size}",
+                  workload)) +
+         entry_text(
              "",
              fill(fmt::format("weights {}{{model/weight_precision}}",
                               packed ? "int4 unpacked to " : "") +
                       ", activations {model/activation_precision}, KV cache {model/kv_cache_dtype}",
-                  workload)) +
-         entry(
+                  workload));
+}
+
+std::string setup(const Result& result) {
+  const Result& workload = result["workload"];
+  const bool functional = result["mode"].get<std::string>().find("functional") == 0;
+  const bool is_random = functional && !workload["model"]["weights_seed"].is_null();
+  return (is_gemm(result) ? entry_text("GEMMs", fill("{name}: a list of ", workload) +
+                                                    std::to_string(workload["gemm"].size()))
+                          : model(workload)) +
+         entry_text(
              "Hardware",
              fill("{name}: {mac/rows}x{mac/cols} MACs at {clock_mhz} MHz, {sram/size_kb} KB SRAM, "
                   "{dram/channels} x {dram/device}",
                   result["hardware"]) +
                  fmt::format(" ({:.1f} GB/s peak)", result["peak_dram_gbps"].get<double>())) +
-         entry("Mode", !functional ? "timing only, no weights"
-                       : is_random ? "functional, with random weights"
-                                   : "functional, with the checkpoint's weights");
+         entry_text("Mode", !functional ? "timing only, no weights"
+                            : is_random ? "functional, with random weights"
+                                        : "functional, with the checkpoint's weights");
 }
 
 std::string estimate_text(const Result& phase) {
@@ -68,8 +79,8 @@ std::string estimate_text(const Result& phase) {
 std::string estimates(const Result& result) {
   std::vector<TextRow> rows{{"phase", "tokens", "estimate", "stream"}};
   for (const auto& [name, phase] : result["phases"].items()) {
-    rows.push_back(
-        {name, phase["tokens"].dump(), estimate_text(phase), size_text(phase["stream_bytes"])});
+    rows.push_back({name, is_gemm(result) ? "-" : phase["tokens"].dump(), estimate_text(phase),
+                    size_text(phase["stream_bytes"])});
   }
   return "\nCompiled, not simulated: these are the compiler's estimates.\n" +
          table_text(rows, "lrrr");
@@ -85,9 +96,16 @@ std::string headline(const Result& result) {
                          result["workload"]["prefill"]["prompt_tokens"].dump())}};
   }
   if (result["phases"].contains("decode")) {
-    const double rate = result["phases"]["decode"]["tokens_per_s"];
-    rows.push_back({"Decode", fmt::format("{} tokens/s ({} a token)", rate_text(rate),
-                                          time_text(1e3 / rate))});
+    const Result& decode = result["phases"]["decode"];
+    const std::int64_t batch = result["workload"]["decode"]["batch"];
+    const double rate = decode["tokens_per_s"];
+    const double each = decode.value("sequence_tokens_per_s", rate);
+    rows.push_back(
+        {"Decode",
+         batch == 1
+             ? fmt::format("{} tokens/s ({} a token)", rate_text(rate), time_text(1e3 / rate))
+             : fmt::format("{} tokens/s in all, {} for each of {} sequences ({} a step)",
+                           rate_text(rate), rate_text(each), batch, time_text(1e3 / each))});
   }
   rows.push_back({"Whole inference", time_text(result["total_ms"])});
   return "\n" + table_text(rows, "ll");
@@ -105,6 +123,15 @@ std::string explain_bound(const std::string& bound) {
   return kMeanings.at(bound);
 }
 
+std::string gemms(const Result& result) {
+  const Result& phase = result["phases"]["gemm"];
+  return gemm_table(result) + kMeaningOfUse +
+         fmt::format("  The whole is bound by {}.\n", explain_bound(phase["bound"])) +
+         (phase["estimate_ms"].is_null()
+              ? ""
+              : fmt::format("  The compiler estimated {}.\n", estimate_text(phase)));
+}
+
 std::string phases(const Result& result) {
   std::vector<TextRow> rows{{"phase", "tokens", "time", "estimate", "tokens/s", "MAC use",
                              "DRAM use", "DRAM traffic", "bound"}};
@@ -118,8 +145,7 @@ std::string phases(const Result& result) {
                     phase["bound"]});
     meanings += fmt::format("  {} is bound by {}.\n", name, explain_bound(phase["bound"]));
   }
-  return "\n" + table_text(rows, "lrrrrrrrl") + "\n" + meanings +
-         "  Use is the share of peak: useful MACs for their types, and bytes to or from DRAM.\n";
+  return "\n" + table_text(rows, "lrrrrrrrl") + "\n" + meanings + kMeaningOfUse;
 }
 
 std::string costliest_operators(const Result& result) {
@@ -154,64 +180,44 @@ std::string constraints(const Result& result) {
   return rows.empty() ? "" : "\nConstraints\n" + table_text(rows, "ll");
 }
 
-std::string top_logits(const Result& result) {
-  std::vector<TextRow> rows;
-  for (const Result& step : result.value("/output/top_logits"_json_pointer, Result::array())) {
-    TextRow& row = rows.emplace_back(TextRow{std::to_string(rows.size())});
-    std::vector<std::string> candidates;
-    for (const Result& candidate : step) {
-      const Result& name = candidate.contains("text") ? candidate["text"] : candidate["id"];
-      candidates.push_back(fmt::format("{} {:.3f}",
-                                       name.dump(-1, ' ', false, Result::error_handler_t::replace),
-                                       candidate["logit"].get<double>()));
-    }
-    row.push_back(fmt::format("{}", fmt::join(candidates, "  ")));
-  }
-  return rows.empty() ? "" : "\nLargest logits, by step\n" + table_text(rows, "rl");
-}
-
 std::string findings(const Result& result) {
-  std::string text;
-  if (result.contains("/output/next_token"_json_pointer)) {
-    const std::vector<std::uint32_t> ids = result["output"]["token_ids"];
-    const bool at_eos = result["output"]["ended_by"] == "eos";
-    text += entry("Tokens",
-                  ids.empty()
-                      ? fill("none written; the next is {output/next_token}", result)
-                      : fmt::format("{}{}", fmt::join(ids, ", "), at_eos ? " (end of text)" : ""));
-  }
+  std::string text = generated_text(result);
   if (result.contains("check")) {
-    text += entry("Check", result["check"]["hazards"] == 0
-                               ? "no hazards"
-                               : fill("HAZARDS FOUND: {check/hazards}", result));
+    text += entry_text("Check", result["check"]["hazards"] == 0
+                                    ? "no hazards"
+                                    : fill("HAZARDS FOUND: {check/hazards}", result));
   }
   return text;
 }
 
 std::string closing(const Result& result, const OutputFolder& files) {
   const Result& bytes = result["footprint"];
-  std::string text = entry(
-      "DRAM", fmt::format("{} in all: weights {}, KV cache {}, activations {}",
-                          size_text(bytes["total_bytes"]), size_text(bytes["weights_bytes"]),
-                          size_text(bytes["kv_bytes"]), size_text(bytes["activations_bytes"])));
+  const std::string rest = is_gemm(result)
+                               ? "inputs and outputs"
+                               : "KV cache " + size_text(bytes["kv_bytes"]) + ", activations";
+  std::string text = entry_text(
+      "DRAM",
+      fmt::format("{} in all: weights {}, {} {}", size_text(bytes["total_bytes"]),
+                  size_text(bytes["weights_bytes"]), rest, size_text(bytes["activations_bytes"])));
   for (const Result& notice : result["notices"])
-    text += entry(&notice == &result["notices"][0] ? "Notices" : "", notice);
-  if (result.contains("trace")) text += entry("Traces", result["trace"]["coverage"]);
+    text += entry_text(&notice == &result["notices"][0] ? "Notices" : "", notice);
+  if (result.contains("trace")) text += entry_text("Traces", result["trace"]["coverage"]);
   text += fmt::format("{:<10}{}\n", "Files", (files.path() / "").string()) +
-          entry("", fmt::format("{}", fmt::join(files.names(), ", ")));
+          entry_text("", fmt::format("{}", fmt::join(files.names(), ", ")));
   const double cpu_ms = 1e3 * result["host"]["cpu_s"].get<double>();
-  return text + entry("Host", fmt::format("{} of CPU time, {:.0f} MB", time_text(cpu_ms),
-                                          result["host"]["peak_rss_mb"].get<double>()));
+  return text + entry_text("Host", fmt::format("{} of CPU time, {:.0f} MB", time_text(cpu_ms),
+                                               result["host"]["peak_rss_mb"].get<double>()));
 }
 
 }  // namespace
 
 std::string summary_text(const Result& result, const OutputFolder& files) {
   const bool simulated = result.contains("total_ms");
-  const std::string figures = simulated ? headline(result) + phases(result) +
-                                              costliest_operators(result) + constraints(result) +
-                                              top_logits(result)
-                                        : estimates(result);
+  const std::string figures = !simulated        ? estimates(result)
+                              : is_gemm(result) ? gemms(result)
+                                                : headline(result) + phases(result) +
+                                                      costliest_operators(result) +
+                                                      constraints(result) + top_logits_text(result);
   return inert(setup(result) + figures + "\n" + findings(result) + closing(result, files));
 }
 

@@ -66,4 +66,8 @@ std::string paragraph_text(const std::string& label, const std::string& text) {
   return lines + line + '\n';
 }
 
+std::string entry_text(const std::string& label, const std::string& text) {
+  return paragraph_text(fmt::format("{:<10}", label), text);
+}
+
 }  // namespace vp_npu

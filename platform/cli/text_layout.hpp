@@ -20,4 +20,7 @@ std::string table_text(const std::vector<TextRow>& rows, const std::string& alig
 // `text` in lines that fit a terminal. The first starts with `label`, and the others under its end.
 std::string paragraph_text(const std::string& label, const std::string& text);
 
+// A paragraph of the summary, whose labels have one width.
+std::string entry_text(const std::string& label, const std::string& text);
+
 }  // namespace vp_npu

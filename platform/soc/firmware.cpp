@@ -68,6 +68,7 @@ class Firmware {
           });
     }
     declare_loaded(RegionId::kWeights);
+    if (inference_.workload.is_gemm()) declare_loaded(RegionId::kActivations);  // its inputs
     // Whole blocks hold positions that nothing has written yet. A fresh DRAM has zeros there.
     if (inference_.context.cache.block_positions > 1) declare_loaded(RegionId::kKvCache);
   }
@@ -99,9 +100,7 @@ class Firmware {
   // A batch is prefilled one sequence at a time, and decoded together.
   void generate() {
     for (std::size_t index = 0; index < outcome_.sequences.size() && !outcome_.fault; ++index) {
-      const std::size_t given = index % (1 + inference_.further_prompts.size());
-      const TokenIds& prompt =
-          given == 0 ? inference_.prompt : inference_.further_prompts[given - 1];
+      const TokenIds& prompt = inference_.prompt_of(index);
       prepare(prompt.data(), prompt.size(), 0, index);
       launch(0);
     }

@@ -13,7 +13,7 @@ namespace {
 Result judge(const Result& result) {
   Result verdicts = Result::object();
   const auto add = [&](const char* name, const Result& value, const char* why_none) {
-    const Result& limit = result.at("workload").at("constraints").at(name);
+    const Result limit = result.value("/workload/constraints"_json_pointer / name, Result());
     if (limit.is_null()) return;
     verdicts[name] = {{"limit", limit},
                       {"value", value},
@@ -41,15 +41,26 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     Result& phase = result["phases"][run.phases[index].name];
     const std::int64_t tokens =
         run.phases[index].name == "decode" ? run.tokens.size() : run.prefilled_tokens;
-    if (phase["estimate_ms"].is_number() && phase["tokens"] != tokens) {
+    // A step costs as much when some of its sequences have ended.
+    const std::int64_t worked = run.phases[index].name == "decode"
+                                    ? run.phases[index].step_times.size() *
+                                          result.value("/workload/decode/batch"_json_pointer, 1)
+                                    : tokens;
+    if (phase["estimate_ms"].is_number() && phase["tokens"].is_number() &&
+        phase["tokens"] != worked) {
       phase["estimate_ms"] =
-          phase["estimate_ms"].get<double>() * tokens / phase["tokens"].get<std::int64_t>();
+          phase["estimate_ms"].get<double>() * worked / phase["tokens"].get<std::int64_t>();
     }
     const PhaseFacts facts{tokens, run.host_times.empty() ? 0 : run.host_times[index]};
     phase.update(report_phase(run.phases[index], facts, hardware));
     if (run.host_times.empty()) phase["host_utilization"] = nullptr;
   }
   result["ttft_ms"] = to_ms(run.time_to_first_token);
+  if (result.contains("/phases/gemm"_json_pointer)) {
+    Result& gemm = result["phases"]["gemm"];
+    gemm["tokens"] = gemm["tokens_per_s"] = nullptr;
+    result["ttft_ms"] = nullptr;
+  }
   result["total_ms"] = to_ms(run.total_time);
   result["constraints"] = judge(result);
   if (std::any_of(run.phases.begin(), run.phases.end(), used_dmi)) {

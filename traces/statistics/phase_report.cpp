@@ -65,6 +65,16 @@ Json stalls(const OperatorStatistics& total, const PhaseStatistics& phase) {
   return engines;
 }
 
+// Nothing is used in no time.
+Json rates_of(const Work& work, Picoseconds time, int cores, const Hardware& hardware) {
+  const auto per_ps = [&](double amount) {
+    return time == 0 ? 0 : amount / static_cast<double>(time);
+  };
+  return {{"tops", per_ps(2 * static_cast<double>(work.macs))},
+          {"mac_utilization", per_ps(work.peak_mac_cycles / cores * 1e6 / hardware.clock_mhz())},
+          {"dram_utilization", per_ps(static_cast<double>(time_at_peak(work, hardware)))}};
+}
+
 Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
   Json list = Json::array();
   for (const OperatorStatistics& op : phase.operators) {
@@ -73,6 +83,7 @@ Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
                     {"macs", op.work.macs},
                     {"dram_bytes", dram_bytes(op.work)},
                     {"bound", bound_of(op, phase.queues, hardware)}});
+    list.back().update(rates_of(op.work, op.time, phase.cores, hardware));
   }
   return list;
 }
@@ -99,6 +110,7 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
               {"commands", total.commands},
               {"instructions", phase.instructions},
               {"macs", total.work.macs},
+              {"tops", 2 * static_cast<double>(total.work.macs) / static_cast<double>(phase.time)},
               {"mac_busy_cycles", to_cycles(mac_busy)},
               {"mac_utilization", total.work.peak_mac_cycles / phase.cores / to_cycles(phase.time)},
               {"dram_read_bytes", total.work.dram_read_bytes},
@@ -114,6 +126,8 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
               {"operators", operators(phase, hardware)},
               {"counters", phase.counters}};
   for (const Picoseconds time : phase.step_times) report["token_ms"].push_back(to_ms(time));
+  if (!phase.step_times.empty())
+    report["sequence_tokens_per_s"] = phase.step_times.size() * 1e3 / to_ms(phase.time);
   return report;
 }
 

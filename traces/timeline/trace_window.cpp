@@ -57,8 +57,8 @@ Range read_time(const Origin& origin) {
 
 void read_part(const Origin& origin, TraceWindow& window) {
   if (origin.key == "phase") {
-    if (origin.value != "prefill" && origin.value != "decode") {
-      throw InputError(origin, "there is no such phase", "use prefill or decode");
+    if (origin.value != "prefill" && origin.value != "decode" && origin.value != "gemm") {
+      throw InputError(origin, "there is no such phase", "use prefill, decode or gemm");
     }
     window.phase = origin.value;
   } else if (origin.key == "token") {

@@ -40,6 +40,12 @@ WindowFilter::WindowFilter(const TraceWindow& window, std::int64_t budget_bytes)
 
 void WindowFilter::begin_launch(const std::string& phase) {
   current_ = nullptr;
+  // GEMMs are a run's only phase, and have no first layer to stand for the rest.
+  if (phase == "gemm" && shares_.front().first_layer_only) {
+    Share whole{phase, kAnything, kAnything, kAnything};
+    for (const Share& share : shares_) whole.bytes_left += share.bytes_left;
+    shares_ = {whole};
+  }
   for (Share& share : shares_) {
     if (share.phase.empty() || share.phase == phase) current_ = &share;
   }

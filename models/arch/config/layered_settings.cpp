@@ -4,7 +4,8 @@ namespace vp_npu {
 
 void LayeredSettings::put(const Setting& setting) {
   const Setting* earlier = find(setting.key);
-  if (earlier != nullptr && earlier->value != setting.value) supersede(setting.key, setting);
+  if (earlier != nullptr && (earlier->value != setting.value || earlier->list != setting.list))
+    supersede(setting.key, setting);
   if (!setting.is_null()) settings_.insert_or_assign(setting.key, setting);
 }
 

@@ -174,8 +174,6 @@ TEST_CASE("Features that are missing are refused, and their defaults accepted", 
         "memory.kv_cache_layout=smart_mask", "memory.kv_cache_location=sram"}) {
     check_refusal([&] { configure({setting}); }, "not supported yet");
   }
-  check_refusal([] { parse_configuration(R"({"gemm": [{"m": 1}]})", "w", {}, small_catalogue()); },
-                "not supported yet");
   CHECK(configure({"decode.batch=1", "model.placement.all=npu", "prefill.required_layers=all",
                    "hardware.plugins=[]", "memory.weight_cache_kb=0"})
             .resolved_workload == configure({}).resolved_workload);

@@ -95,7 +95,7 @@ TEST_CASE("Trace windows are read") {
 
 TEST_CASE("A bad trace window is refused with its key, its value and a remedy") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
-      {"phase=decod", "--trace-window: phase = decod: there is no such phase; use prefill or"},
+      {"phase=decod", "--trace-window: phase = decod: there is no such phase; use prefill, "},
       {"tokn=5", "tokn = 5: unknown key"},
       {"layer", "layer: this is not a number"},
       {"layer=-1", "not a number"},

@@ -1,0 +1,42 @@
+#include "platform/cli/gemm_summary.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "platform/cli/text_layout.hpp"
+
+namespace vp_npu {
+namespace {
+
+// `figures` are an operator's or the phase's.
+TextRow with_figures(TextRow row, const Result& figures) {
+  row.insert(row.end(),
+             {time_text(figures["time_ms"]), rate_text(figures["tops"]),
+              percent_text(figures["mac_utilization"]), percent_text(figures["dram_utilization"]),
+              figures["bound"].get<std::string>()});
+  return row;
+}
+
+}  // namespace
+
+std::string gemm_table(const Result& result) {
+  const Result& phase = result["phases"]["gemm"];
+  std::vector<TextRow> rows{
+      {"", "m", "k", "n", "types", "time", "TOPS", "MAC use", "DRAM use", "bound"}};
+  auto op = phase["operators"].begin();  // the first is `control`
+  for (const Result& gemm : result["workload"]["gemm"]) {
+    // Only an edited stream has fewer.
+    if (++op == phase["operators"].end()) break;
+    const auto type = [&](const char* key) { return gemm[key].get<std::string>(); };
+    rows.push_back(
+        with_figures({op->at("name"), gemm["m"].dump(), gemm["k"].dump(), gemm["n"].dump(),
+                      fmt::format("{} x {} = {}", type("activation_precision"),
+                                  type("weight_precision"), type("output_precision"))},
+                     *op));
+  }
+  rows.push_back(with_figures({"all", "", "", "", ""}, phase));
+  return "\n" + table_text(rows, "lrrrlrrrrl") +
+         "\n  Types are input x weights = output. TOPS count two operations for each MAC.\n";
+}
+
+}  // namespace vp_npu

@@ -1,0 +1,13 @@
+// The figures in the summary of a gemm workload.
+#pragma once
+
+#include <string>
+
+#include "platform/cli/result.hpp"
+
+namespace vp_npu {
+
+// A row for each GEMM, and one for them all.
+std::string gemm_table(const Result& result);
+
+}  // namespace vp_npu
