@@ -26,8 +26,9 @@ std::vector<Phase> phases_of(const Workload& workload) {
   const std::int64_t longest = workload.all_logits ? kLongestChunkOfLogits : kLongestChosenChunk;
   const std::int64_t chunk =
       workload.chunk_tokens != 0 ? workload.chunk_tokens : evened(prompt, longest);
+  const std::int64_t padded = workload.smart_mask ? round_up(prompt, chunk) : prompt;
   std::vector<Phase> phases{
-      {PhaseKind::kPrefill, workload.prefill_policy, 0, prompt, chunk, 1, workload.cores}};
+      {PhaseKind::kPrefill, workload.prefill_policy, 0, padded, chunk, 1, workload.cores}};
   if (workload.max_new_tokens > 0) {
     phases.push_back({PhaseKind::kDecode, workload.decode_policy, prompt, workload.max_new_tokens,
                       1, workload.batch, workload.cores});

@@ -39,7 +39,7 @@ struct DramPlan {
 
 // Where a tensor of --dump lies once an operator has run.
 struct Tap {
-  enum class Place : std::uint8_t { kSram, kActivations, kKeys, kValues, kMask };
+  enum class Place : std::uint8_t { kSram, kActivations, kKeys, kValues, kMask, kStoredMask };
 
   std::string name;
   std::int64_t operator_id = 0;
@@ -49,6 +49,9 @@ struct Tap {
   std::int64_t pitch = 0;  // from token to token; for the mask, in rows of a tile
   std::int64_t cols = 0;
   RowFormat format;
+  // A stored mask of which the windowed layers have their own:
+  std::int64_t full_every = 0;
+  std::int64_t windowed_offset = 0;
 };
 
 struct CompiledPhase {
@@ -66,7 +69,7 @@ struct CompiledPhase {
 };
 
 struct Context {
-  DramPlan dram;  // the logits, in fp32, start the activations
+  DramPlan dram;  // the logits start the activations
   CacheShape cache;
   std::vector<CompiledPhase> phases;
   std::vector<std::uint32_t> stop_tokens;  // the checkpoint's

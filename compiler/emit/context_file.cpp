@@ -47,7 +47,9 @@ Json describe(const std::vector<Tap>& taps) {
                     {"offset", tap.offset},
                     {"pitch", tap.pitch},
                     {"cols", tap.cols},
-                    {"format", describe(tap.format)}});
+                    {"format", describe(tap.format)},
+                    {"full_every", tap.full_every},
+                    {"windowed_offset", tap.windowed_offset}});
   }
   return list;
 }
@@ -57,7 +59,8 @@ std::vector<Tap> read_taps(const Json& list) {
   for (const Json& tap : list) {
     taps.push_back({tap.at("name"), tap.at("operator"), tap.at("stage"), tap.at("place"),
                     tap.at("offset"), tap.at("pitch"), tap.at("cols"),
-                    read_format(tap.at("format"))});
+                    read_format(tap.at("format")), tap.at("full_every"),
+                    tap.at("windowed_offset")});
   }
   return taps;
 }
@@ -91,7 +94,7 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
   file["cache"] = {{"heads", cache.heads},         {"positions", cache.positions},
                    {"head_dim", cache.head_dim},   {"format", describe(cache.format)},
                    {"sequences", cache.sequences}, {"block_positions", cache.block_positions},
-                   {"is_kept", cache.is_kept}};
+                   {"is_kept", cache.is_kept},     {"chunk_tokens", cache.chunk_tokens}};
   file["stop_tokens"] = stored.context.stop_tokens;
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
@@ -145,7 +148,7 @@ StoredContext read_context(const std::filesystem::path& folder) {
     stored.context.cache = {cache.at("heads"),     cache.at("positions"),
                             cache.at("head_dim"),  read_format(cache.at("format")),
                             cache.at("sequences"), cache.at("block_positions"),
-                            cache.at("is_kept")};
+                            cache.at("is_kept"),   cache.at("chunk_tokens")};
     file.at("stop_tokens").get_to(stored.context.stop_tokens);
     stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/emit/smart_mask_map.hpp"
 #include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/sram_plan.hpp"
 #include "firmware/parameter_block.h"
@@ -160,6 +161,8 @@ Json io_tensors(const Compilation& compilation) {
   const DramRegion& prompt = dram[RegionId::kPrompt];
   Json scores = tensor("logits", "output", dram[RegionId::kActivations].offset, logits.cols,
                        logits.format.type);
+  if (const auto& affine = compilation.graph.logits_quantisation)
+    scores["quantisation"] = {{"scale", affine->scale}, {"offset", affine->offset}};
   if (logits.stage == Stage::kOutput)
     scores["shape"] = {compilation.context.phases.front().pass_tokens, logits.cols};
   return {tensor("prompt", "input", prompt.offset, prompt.bytes / bytes_of(DataType::kInt32),
@@ -185,6 +188,7 @@ void write_memory_map(const Compilation& compilation, std::ostream& out) {
            {"weights", weights(compilation)}};
   for (const PhasePlan& plan : compilation.plans)
     map["sram"][plan.phase.name()] = sram_plan(compilation, plan);
+  if (context.cache.is_smart_mask()) describe_smart_mask(compilation, map);
   out << map.dump(2) << '\n';
 }
 

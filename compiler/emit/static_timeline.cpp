@@ -47,6 +47,16 @@ struct TileDescriber {
             {"positions", tiling.cols},
             {"halves", tiling.halves}};
   }
+  Json operator()(const MaskedAttention& op) const { return (*this)(op.inner); }
+  Json operator()(const MaskWrite& /*op*/) const {
+    return {{"tokens", tiling.rows}, {"cols", tiling.cols}};
+  }
+  Json operator()(const CacheAppend& /*op*/) const {
+    return {{"tokens", tiling.rows}, {"heads", tiling.depth}};
+  }
+  Json operator()(const KeyRearrangement& /*op*/) const {
+    return {{"rows", tiling.rows}, {"positions", tiling.cols}};
+  }
   Json operator()(const Projection& op) const {
     return {{"m", tiling.rows},
             {"n", tiling.cols},
@@ -59,7 +69,7 @@ struct TileDescriber {
 };
 
 void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::ostream& out) {
-  constexpr std::array kStages{"input", "layer", "output", "head"};
+  constexpr std::array kStages{"input", "layer", "output", "head", "setup"};
   ArrayWriter schedule(out, plan.phase.name() + "_schedule");
   for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
     const Operator& op = compilation.graph.operators[index];

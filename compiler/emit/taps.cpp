@@ -1,6 +1,25 @@
 #include "compiler/emit/taps.hpp"
 
 namespace vp_npu {
+namespace {
+
+void locate(const View& view, const PhasePlan& plan, Tap& tap) {
+  const Placement& placement = plan.activations.placements[view.index];
+  tap.offset = placement.offset + view.bytes(view.first_col);
+  tap.pitch = placement.pitch;
+}
+
+void locate_masks(const MaskedAttention& op, const Graph& graph, const PhasePlan& plan, Tap& tap) {
+  tap.place = Tap::Place::kStoredMask;
+  tap.cols = op.mask.cols;
+  tap.format = op.mask.format;
+  locate(op.mask, plan, tap);
+  if (!op.window_mask.exists()) return;
+  tap.full_every = graph.windows.full_every;
+  tap.windowed_offset = plan.activations.placements[op.window_mask.index].offset;
+}
+
+}  // namespace
 
 std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
   std::vector<Tap> taps;
@@ -9,17 +28,21 @@ std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
     Tap& tap = taps.emplace_back(Tap{name, plan.operator_id(after), graph.operators[after].stage});
     tap.cols = view.cols;
     tap.format = view.format;
-    if (!view.exists()) {
+    const auto* masked = std::get_if<MaskedAttention>(&graph.operators[after].work);
+    if (!view.exists() && masked != nullptr) {
+      locate_masks(*masked, graph, plan, tap);
+    } else if (!view.exists()) {
       tap.place = Tap::Place::kMask;
       tap.pitch = plan.tilings[after].depth;
     } else if (view.is_cache()) {
       tap.place = view.kind == View::Kind::kKeys ? Tap::Place::kKeys : Tap::Place::kValues;
       tap.offset = graph.cache.is_kept ? 0 : plan.activations.passing_cache_offset;
+      // smart_mask has the token of the context's last slot only among the pass's own.
+      if (const auto* append = std::get_if<CacheAppend>(&graph.operators[after].work))
+        locate(tap.place == Tap::Place::kKeys ? append->keys : append->values, plan, tap);
     } else {
-      const Placement& placement = plan.activations.placements[view.index];
-      tap.place = placement.space == Space::kLocal ? Tap::Place::kSram : Tap::Place::kActivations;
-      tap.offset = placement.offset + view.bytes(view.first_col);
-      tap.pitch = placement.pitch;
+      tap.place = plan.activations.in_sram(view) ? Tap::Place::kSram : Tap::Place::kActivations;
+      locate(view, plan, tap);
     }
   }
   return taps;

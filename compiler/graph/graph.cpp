@@ -21,6 +21,14 @@ struct ViewLister {
   Views operator()(const Rowwise& op) const { return {op.out, op.a, op.b, op.c}; }
   Views operator()(const Attention& op) const { return {op.out, op.queries, op.keys, op.values}; }
   Views operator()(const Sampling& op) const { return {op.logits}; }
+  Views operator()(const MaskWrite& op) const { return {op.out}; }
+  Views operator()(const MaskedAttention& op) const {
+    Views views = (*this)(op.inner);
+    views.insert(views.end(), {op.mask, op.window_mask});
+    return views;
+  }
+  Views operator()(const CacheAppend& op) const { return {op.keys, op.values}; }
+  Views operator()(const KeyRearrangement& /*op*/) const { return {}; }
 };
 
 }  // namespace

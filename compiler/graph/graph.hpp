@@ -16,7 +16,8 @@
 namespace vp_npu {
 
 // The first three see all tokens of a pass. The head sees the last one of the last pass alone.
-enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead };
+// The set-up sees none, and runs once as a launch starts.
+enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead, kSetup };
 
 // A matrix with a row for each token of its stage.
 struct Activation {
@@ -24,7 +25,8 @@ struct Activation {
   Stage stage;
   std::int64_t cols;
   RowFormat format;
-  std::int64_t rows = 0;  // if they are not the tokens'
+  std::int64_t rows = 0;   // if they are not the tokens'
+  bool is_pinned = false;  // to bytes of DRAM that it shares with no other
 };
 
 // Rows or columns that a checkpoint holds under one name.
@@ -57,6 +59,9 @@ struct CacheShape {
   std::int64_t sequences = 1;        // each has a cache of its own
   std::int64_t block_positions = 1;  // decode reads whole blocks
   bool is_kept = true;               // else one layer's place serves all in turn
+  std::int64_t chunk_tokens = 0;     // of the smart_mask layout; 0 for the static one
+
+  bool is_smart_mask() const { return chunk_tokens != 0; }
 };
 
 // Columns of a matrix, with a row for each token.
@@ -140,6 +145,27 @@ struct Attention {
   float softcap;
 };
 
+// The next four are smart_mask's. This one writes what each token of the pass may attend to.
+struct MaskWrite {
+  View out;
+  std::int64_t window;  // 0 for none
+};
+
+// Attention over the whole cache and then the pass's own keys and values, under a stored mask.
+struct MaskedAttention {
+  Attention inner;
+  View mask;
+  View window_mask;  // for the windowed layers, if others are not
+};
+
+// Adds the pass's real tokens to the cache.
+struct CacheAppend {
+  View keys, values;
+};
+
+// Brings the cached keys to the phase's pitch, unless they have it.
+struct KeyRearrangement {};
+
 // Chooses the next token.
 struct Sampling {
   View logits;
@@ -149,7 +175,9 @@ struct Sampling {
 struct Operator {
   std::string name;
   Stage stage;
-  std::variant<Embedding, Projection, Rowwise, Attention, Sampling> work;
+  std::variant<Embedding, Projection, Rowwise, Attention, Sampling, MaskWrite, MaskedAttention,
+               CacheAppend, KeyRearrangement>
+      work;
   std::int64_t rows = 0;  // if they are not the tokens'
 };
 
@@ -169,6 +197,7 @@ struct Graph {
   std::vector<Constant> constants;
   std::vector<Operator> operators;  // in the order of execution
   std::size_t logits = 0;           // the activation that the host may read
+  std::optional<Quantisation> logits_quantisation;
   std::vector<Exposed> exposed;
 
   std::int64_t layers_to_run() const;

@@ -29,6 +29,13 @@ View GraphBuilder::activation(const std::string& name, std::int64_t cols) {
   return activation(name, cols, {precisions_.activations});
 }
 
+View GraphBuilder::pinned_activation(const std::string& name, std::int64_t cols,
+                                     const RowFormat& format) {
+  const View view = activation(name, cols, format);
+  graph.activations.back().is_pinned = true;
+  return view;
+}
+
 RowFormat GraphBuilder::input_format(std::int64_t cols) const {
   const DataType type = precisions_.projection_inputs;
   return {type, is_integer(type) ? std::gcd(precisions_.activation_group, cols) : 0};

@@ -25,6 +25,7 @@ class GraphBuilder {
 
   View activation(const std::string& name, std::int64_t cols, const RowFormat& format);
   View activation(const std::string& name, std::int64_t cols);
+  View pinned_activation(const std::string& name, std::int64_t cols, const RowFormat& format);
   // How the MAC array wants an input of that width.
   RowFormat input_format(std::int64_t cols) const;
 

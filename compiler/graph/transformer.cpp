@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "compiler/graph/cache_operators.hpp"
 #include "compiler/graph/graph_builder.hpp"
 #include "compiler/graph/rotary_table.hpp"
 
@@ -39,12 +40,15 @@ class TransformerBuilder : GraphBuilder {
     graph.cache = {model_.kv_heads,        workload.context_len, model_.head_dim,
                    cache_format(workload), workload.batch,       workload.kv_block_positions,
                    workload.keeps_cache};
+    if (workload.smart_mask) graph.cache.chunk_tokens = workload.chunk_tokens;
     graph.layer_runs = workload.layer_runs;
+    graph.logits_quantisation = precisions_.logits;
   }
 
   Graph build() && {
     const std::size_t table = vocabulary_matrix("embedding");
     const View hidden = embed(table);
+    cache_.add_masks();
 
     stage = Stage::kLayer;
     add_block("attention", hidden, attention(norm_for_projection("attention_norm", hidden)));
@@ -55,8 +59,11 @@ class TransformerBuilder : GraphBuilder {
     stage = all ? Stage::kOutput : Stage::kHead;
     const View logits = head(all ? hidden : last_token(hidden), table);
     stage = Stage::kHead;
-    add("sample", Sampling{all ? last_token(logits) : logits, workload_.sampling});
+    add("sample", Sampling{dequantised(all ? last_token(logits) : logits), workload_.sampling});
     graph.logits = logits.index;
+
+    stage = Stage::kSetup;
+    cache_.add_setup();
     return std::move(graph);
   }
 
@@ -83,8 +90,8 @@ class TransformerBuilder : GraphBuilder {
                              model_.biases.qkv);
     expose("qkv", qkv);
     const View queries = qkv.columns(0, q_cols);
-    const View keys{Kind::kKeys, 0, 0, kv_cols, graph.cache.format};
-    const View values{Kind::kValues, 0, 0, kv_cols, graph.cache.format};
+    const View keys = cache_.destination(Kind::kKeys);
+    const View values = cache_.destination(Kind::kValues);
     place_in_sequence(queries, qkv.columns(q_cols, kv_cols), keys);
     add("v_cache_write", Rowwise{Opcode::kConvert,
                                  values,
@@ -92,14 +99,11 @@ class TransformerBuilder : GraphBuilder {
                                  {},
                                  {},
                                  model_.head_dim});
-    expose("k_cache", keys);
-    expose("v_cache", values);
 
     View mixed = activation("attention", q_cols);
-    add("attention", Attention{mixed, queries, keys, values, model_.heads / model_.kv_heads,
-                               static_cast<float>(model_.attention_scale),
-                               static_cast<float>(model_.attention_softcap)});
-    expose("mask", {});
+    cache_.add_attention({mixed, queries, keys, values, model_.heads / model_.kv_heads,
+                          static_cast<float>(model_.attention_scale),
+                          static_cast<float>(model_.attention_softcap)});
     if (is_integer(precisions_.projection_inputs)) {
       const View quantised = projection_input("attention_quantised", q_cols);
       add("attention_quantise",
@@ -157,7 +161,8 @@ class TransformerBuilder : GraphBuilder {
 
   View head(const View& hidden, std::size_t table) {
     const View normed = norm_for_projection("final_norm", hidden);
-    const View logits = activation("logits", model_.vocab_size, {DataType::kFp32});
+    const View logits = activation(precisions_.logits ? "exact_logits" : "logits",
+                                   model_.vocab_size, {DataType::kFp32});
     add("lm_head",
         projection(logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")));
     if (model_.logit_softcap != 0) {
@@ -165,8 +170,29 @@ class TransformerBuilder : GraphBuilder {
       cap.beta = static_cast<float>(model_.logit_softcap);
       add("logit_softcap", cap);
     }
+    if (precisions_.logits) return quantised(logits);
     expose("logits", logits);
     return logits;
+  }
+
+  View quantised(const View& logits) {
+    Rowwise op{Opcode::kConvert, activation("logits", logits.cols, {DataType::kUint16}), logits};
+    op.alpha = static_cast<float>(1 / precisions_.logits->scale);
+    op.beta = static_cast<float>(-precisions_.logits->offset);
+    add("logits_quantise", op);
+    return op.out;
+  }
+
+  // The token is chosen from the logits as they leave, as a host would choose it.
+  View dequantised(const View& logits) {
+    if (!precisions_.logits) return logits;
+    Rowwise op{Opcode::kConvert,
+               pinned_activation("dequantised_logits", logits.cols, {DataType::kFp32}), logits};
+    op.alpha = static_cast<float>(precisions_.logits->scale);
+    op.beta = static_cast<float>(precisions_.logits->offset * precisions_.logits->scale);
+    add("logits_dequantise", op);
+    expose("logits", op.out);
+    return op.out;
   }
 
   View norm_for_projection(const std::string& name, const View& input) {
@@ -218,6 +244,7 @@ class TransformerBuilder : GraphBuilder {
   const Workload& workload_;
   const ModelShape& model_;
   const Precisions& precisions_;
+  CacheOperators cache_{*this};
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ std::vector<LiveRange> live_ranges(const Graph& graph) {
       if (!view.is_activation()) continue;
       LiveRange& range = ranges[view.index];
       range = {view.index, std::min(range.first, op), op};
+      if (graph.activations[view.index].is_pinned) range = {view.index, 0, SIZE_MAX};
     }
   }
   return ranges;
@@ -54,6 +55,10 @@ std::int64_t bytes_in(const Activation& activation, const Phase& phase) {
   return phase.rows_of(activation.stage) * activation.format.bytes(activation.cols);
 }
 
+bool may_stay(const Graph& graph, std::size_t activation) {
+  return activation != graph.logits && !graph.activations[activation].is_pinned;
+}
+
 // Activations of up to `largest` bytes go to SRAM.
 ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int64_t largest) {
   ActivationPlan plan;
@@ -62,7 +67,7 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
   for (LiveRange range : live_ranges(graph)) {
     const std::size_t index = plan.placements.size();
     const Activation& activation = graph.activations[index];
-    const bool stays = index != graph.logits && bytes_in(activation, phase) <= largest;
+    const bool stays = may_stay(graph, index) && bytes_in(activation, phase) <= largest;
     const std::int64_t rows = phase.rows_of(activation.stage);
     const std::int64_t row_bytes = activation.format.bytes(activation.cols);
     const std::int64_t pitch = stays ? spread_pitch(row_bytes, rows) : row_bytes;
@@ -106,7 +111,7 @@ std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& ph
   if (phase.is_gemm()) return {plan_gemm_operands(graph)};
   std::set<std::int64_t> sizes;
   for (std::size_t index = 0; index < graph.activations.size(); ++index) {
-    if (index != graph.logits) sizes.insert(bytes_in(graph.activations[index], phase));
+    if (may_stay(graph, index)) sizes.insert(bytes_in(graph.activations[index], phase));
   }
   sizes.erase(0);
   std::vector<ActivationPlan> plans{plan_activations(graph, phase, 0)};

@@ -1,4 +1,5 @@
 // The static KV layout: [sequence][layer][keys, values][head][position][head_dim].
+// smart_mask differs only within a head, which has room for its aligned parts.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,8 @@ struct CacheLayout {
   explicit CacheLayout(const CacheShape& shape)
       : position_stride(shape.format.bytes(shape.head_dim)),
         head_stride(round_up(round_up(shape.positions, shape.block_positions) * position_stride,
-                             kAlignment)),
+                             kAlignment) +
+                    (shape.is_smart_mask() ? 2 * kAlignment : 0)),
         values_offset(shape.heads * head_stride),
         layer_bytes(2 * values_offset),
         layer_stride(shape.is_kept ? layer_bytes : 0) {}

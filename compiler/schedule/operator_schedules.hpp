@@ -10,6 +10,10 @@ void schedule(const Projection& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const Rowwise& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const Attention& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const Sampling& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const MaskWrite& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const MaskedAttention& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const CacheAppend& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const KeyRearrangement& op, const Tiling& tiling, OperatorScope& scope);
 
 // Rows of weights that were brought into SRAM as they are stored.
 inline OperandOf<Expr> stored_rows(const Expr& address, const WeightFormat& format,

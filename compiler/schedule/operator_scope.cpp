@@ -4,6 +4,11 @@
 #include "compiler/memory/sram_plan.hpp"
 
 namespace vp_npu {
+namespace {
+
+constexpr std::int64_t kMoreThanAnyRows = 1 << 21;
+
+}  // namespace
 
 OperatorScope::OperatorScope(const CoreProgram& shared, const Tiling& tiling)
     : CoreProgram(shared), dma(shared.target.hardware.dma_engines()), tiling_(tiling) {
@@ -46,6 +51,30 @@ void OperatorScope::each_rows(const Expr& tokens,
   program.tiles(tokens, tiling_.rows * tiling_.token_ways, [&](const Span& all) {
     if (tiling_.token_ways == 1) return visit(all, all);
     visit({all.first + skipped, program.clamp(all.count - skipped, tiling_.rows)}, all);
+  });
+}
+
+Expr OperatorScope::real_tokens(const Span& rows) const {
+  if (!pass.real_tokens) return rows.count;
+  return program.max(0, program.min(*pass.real_tokens - rows.first, rows.count));
+}
+
+// No band hides a matrix's last rows alone, so they are a command of their own.
+void OperatorScope::matmul(const MatmulOf<Expr>& product, const Span& tokens,
+                           std::int64_t rows_per_token) const {
+  if (!pass.real_tokens) return program.matmul(product);
+  program.scope([&] {
+    MatmulOf<Expr> real = product;
+    real.m = real_tokens(tokens) * rows_per_token;
+    MatmulOf<Expr> padding = product;
+    padding.m = product.m - real.m;
+    padding.band = {kMoreThanAnyRows, -1};
+    for (OperandOf<Expr>* operand : {&padding.out, &padding.a}) {
+      operand->address = operand->address + real.m * operand->pitch.constant();
+      operand->scales = operand->scales + real.m * operand->scale_pitch.constant();
+    }
+    program.matmul(real);
+    program.matmul(padding);
   });
 }
 

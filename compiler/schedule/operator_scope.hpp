@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <set>
 
 #include "compiler/schedule/sequences.hpp"
@@ -17,7 +18,8 @@ struct PassValues {
   Expr token_ids;             // an address too
   std::int64_t token_pitch = kWordBytes;
   Expr tokens;
-  Place place;  // unless each row is a sequence of its own
+  std::optional<Expr> real_tokens;  // if the rest of them are padding
+  Place place;                      // unless each row is a sequence of its own
   Expr layer;
   Expr windowed;       // 1 in a layer with a sliding window, else 0
   Expr last_row;       // of the last pass, for the head
@@ -66,6 +68,12 @@ class OperatorScope : public CoreProgram {
   std::int64_t share() const { return core.index / tiling_.token_ways; }
   // For each tile of tokens: this core's, which may be empty, and those of its whole share.
   void each_rows(const Expr& tokens, const std::function<void(const Span&, const Span&)>& visit);
+
+  // How many of those rows are not padding. They come first.
+  Expr real_tokens(const Span& rows) const;
+  // A product with `rows_per_token` for each of `tokens`, in which padding is no useful work.
+  void matmul(const MatmulOf<Expr>& product, const Span& tokens,
+              std::int64_t rows_per_token = 1) const;
 
   // That of the sequence to which the row belongs.
   Place place_of(const Expr& row) const;

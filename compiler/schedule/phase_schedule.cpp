@@ -29,6 +29,7 @@ class PhaseSchedule {
   }
 
   std::vector<Instruction> build() && {
+    run(Stage::kSetup);
     if (plan_.phase.decodes()) {
       decode();
     } else if (plan_.phase.is_gemm()) {
@@ -57,7 +58,9 @@ class PhaseSchedule {
         [&](const Expr& step) {
           const Expr done = step * chunk;
           pass_.token_ids = prompt + done * kWordBytes;
-          body(program_.min(chunk, length - done), done);
+          const Expr real = program_.min(chunk, length - done);
+          if (target_.graph.cache.is_smart_mask()) pass_.real_tokens = real;
+          body(pass_.real_tokens ? Expr(chunk) : real, done);
         },
         LoopMark::kStep);
     head(program_.remainder(length - 1, chunk), length);
@@ -124,6 +127,7 @@ class PhaseSchedule {
 
   void head(const Expr& last_row, const Expr& tokens_before) {
     pass_.tokens = sequences_.count();
+    pass_.real_tokens.reset();
     pass_.place = {};
     pass_.last_row = last_row;
     pass_.tokens_before = tokens_before;

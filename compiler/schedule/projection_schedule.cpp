@@ -120,7 +120,7 @@ class ProjectionSchedule {
       product.n = channels.count * static_cast<std::int64_t>(first_rows.size());
       product.out = sums_operand(tiling_, sums, out);
       product.b = stream_weights(first_rows, channels, panels, inputs.units);
-      program_.matmul(product);
+      scope_.matmul(product, tile.rows);
       scope_.stream.release();
     };
     if (tiling_.pairs_parts) run(segment.first_rows, cols, 0);

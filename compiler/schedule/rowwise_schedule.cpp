@@ -89,9 +89,14 @@ void schedule(const Embedding& op, const Tiling& tiling, OperatorScope& scope) {
     const Tile tile{rows, {0, op.out.cols}};
     const auto load = [&](QueueId queue, const Expr& slot) {
       const std::int64_t pitch = scope.pass.token_pitch;
+      const Expr real = scope.real_tokens(rows);
+      if (scope.pass.real_tokens) {  // token 0 pads, which keeps every value finite
+        program.transfer(Opcode::kFill, queue,
+                         {(rows.count - real) * kWordBytes, 1, 1, {}, {ids + real * kWordBytes}});
+      }
       program.transfer(Opcode::kLoad, queue,
                        {kWordBytes,
-                        rows.count,
+                        real,
                         1,
                         {scope.pass.token_ids + rows.first * pitch, pitch},
                         {ids, kWordBytes}});

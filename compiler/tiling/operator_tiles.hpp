@@ -69,12 +69,22 @@ void offer_tilings(const Projection& op, const Offering& to);
 void offer_tilings(const Rowwise& op, const Offering& to);
 void offer_tilings(const Attention& op, const Offering& to);
 void offer_tilings(const Sampling& op, const Offering& to);
+void offer_tilings(const MaskWrite& op, const Offering& to);
+void offer_tilings(const MaskedAttention& op, const Offering& to);
+void offer_tilings(const CacheAppend& op, const Offering& to);
+void offer_tilings(const KeyRearrangement& op, const Offering& to);
 
 Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const Rowwise& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const Attention& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const MaskWrite& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const MaskedAttention& op, const Tiling& tiling, const TilingContext& context,
+             Pass pass);
+Cost cost_of(const CacheAppend& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const KeyRearrangement& op, const Tiling& tiling, const TilingContext& context,
+             Pass pass);
 
 // Rising sizes from 1 to `total`. From `quantum` on they are its multiples, and cut `total` evenly.
 std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum = 1,

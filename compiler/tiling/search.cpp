@@ -86,6 +86,10 @@ class Search {
       total.time_ns += cost.time_ns * count;
       total.dram_ns += cost.dram_ns * count;
     };
+    if (op.stage == Stage::kSetup) {
+      add({phase.sequences, 0}, 1);
+      return total;
+    }
     if (op.stage == Stage::kHead || phase.is_gemm()) {
       add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
       return total;

@@ -65,7 +65,10 @@ void read_lengths(WorkloadValues& values, Workload& workload) {
   workload.all_logits = values.text("prefill.logits") == "all";
   check_positions(values, workload);
 
-  if (values.integer("prefill.chunk_tokens") > workload.max_seq_len) {
+  workload.smart_mask = values.text("memory.kv_cache_layout") == "smart_mask";
+  if (workload.smart_mask) {
+    read_smart_mask(values, workload);
+  } else if (values.integer("prefill.chunk_tokens") > workload.max_seq_len) {
     values.notice(fmt::format("{} is cut to prefill.max_seq_len = {}",
                               describe(values.origin("prefill.chunk_tokens")),
                               workload.max_seq_len));

@@ -6,6 +6,7 @@ namespace vp_npu {
 namespace {
 
 constexpr std::int64_t kActivationGroup = 64;
+constexpr Quantisation kLogitsWithin64{1.0 / 512, -32768};
 
 DataType type_of(const WorkloadValues& values, const std::string& key) {
   return data_type_named(values.text(key)).value_or(DataType::kNone);
@@ -50,6 +51,17 @@ void read_activations(WorkloadValues& values, Precisions& precisions) {
   }
 }
 
+std::optional<Quantisation> read_logits(WorkloadValues& values) {
+  if (type_of(values, "model.logits_dtype") == DataType::kFp32) {
+    for (const char* key : {"model.logits_scale", "model.logits_offset"})
+      values.ignore(key, "model.logits_dtype is fp32");
+    return std::nullopt;
+  }
+  values.assume("model.logits_scale", kLogitsWithin64.scale);
+  values.assume("model.logits_offset", kLogitsWithin64.offset);
+  return Quantisation{values.real("model.logits_scale"), values.integer("model.logits_offset")};
+}
+
 }  // namespace
 
 Precisions read_precisions(WorkloadValues& values) {
@@ -65,6 +77,7 @@ Precisions read_precisions(WorkloadValues& values) {
   read_groups(values, weights, precisions.lm_head);
 
   read_activations(values, precisions);
+  precisions.logits = read_logits(values);
   return precisions;
 }
 

@@ -15,6 +15,8 @@ SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size);
 
 // Needs the workload's model.
 void read_lengths(WorkloadValues& values, Workload& workload);
+// The part of that which settles the chunk and the context of the smart_mask layout.
+void read_smart_mask(WorkloadValues& values, const Workload& workload);
 // Needs its precisions and lengths too.
 void read_execution(WorkloadValues& values, Workload& workload);
 

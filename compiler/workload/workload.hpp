@@ -22,6 +22,12 @@ struct WeightFormat {
   std::int64_t group = 0;  // integer weights per fp16 scale; 0 for one scale per output channel
 };
 
+// A stored integer q stands for (q + offset) * scale.
+struct Quantisation {
+  double scale;
+  std::int64_t offset;
+};
+
 struct Precisions {
   WeightFormat weights;
   WeightFormat lm_head;                          // the embedding table's too
@@ -30,6 +36,7 @@ struct Precisions {
   std::int64_t activation_group = 0;
   DataType kv_cache = DataType::kFp16;
   bool kv_zero_points = false;
+  std::optional<Quantisation> logits;  // if they leave as uint16, not as fp32
 };
 
 struct SamplingRule {
@@ -78,6 +85,7 @@ struct Workload {
   bool all_logits = false;           // of every prompt token, not only of the last
   std::vector<LayerRun> layer_runs;  // those that run, rising
   bool keeps_cache = true;
+  bool smart_mask = false;  // the cache's layout; every pass then has a whole chunk
   std::int64_t batch = 1;
   std::int64_t kv_block_positions = 1;  // decode reads whole blocks
   std::int64_t cores = 0;               // that share each layer; 0 lets the compiler choose

@@ -120,6 +120,9 @@ std::vector<WorkloadKey> make_keys() {
       optional(count("model.activation_group_size")),
       optional(choice("model.kv_cache_dtype", {"fp16", "bf16", "fp32", "int8"})),
       {flag("model.kv_zero_points")},
+      {choice("model.logits_dtype", {"fp32", "uint16"})},
+      optional(factor("model.logits_scale")),
+      optional(integer("model.logits_offset", -UINT16_MAX, 0)),
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
       free_form("model.tensor_parallel"),
       planned("model.placement", "npu"s),
@@ -161,7 +164,7 @@ std::vector<WorkloadKey> make_keys() {
       optional({"memory.dram_latency_model", ""s}),
       optional(real("memory.dram_bandwidth_gbps", 0.1, 1e4)),
 
-      partly({choice("memory.kv_cache_layout", {"static", "smart_mask"})}, {"static"}),
+      {choice("memory.kv_cache_layout", {"static", "smart_mask"})},
       partly({choice("memory.kv_cache_location", {"dram", "sram"})}, {"dram"}),
       optional(count("memory.context_len")),
       {choice("memory.weight_compression", {"none", "int4_pack"})},

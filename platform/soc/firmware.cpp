@@ -69,8 +69,9 @@ class Firmware {
     }
     declare_loaded(RegionId::kWeights);
     if (inference_.workload.is_gemm()) declare_loaded(RegionId::kActivations);  // its inputs
-    // Whole blocks hold positions that nothing has written yet. A fresh DRAM has zeros there.
-    if (inference_.context.cache.block_positions > 1) declare_loaded(RegionId::kKvCache);
+    // These layouts read positions that nothing has written yet. A fresh DRAM has zeros there.
+    const CacheShape& cache = inference_.context.cache;
+    if (cache.block_positions > 1 || cache.is_smart_mask()) declare_loaded(RegionId::kKvCache);
   }
 
   void declare_loaded(RegionId region) {
@@ -111,19 +112,27 @@ class Firmware {
   void score(const TokenIds& window) {
     const std::size_t chunk = phases_.front().pass_tokens;
     std::vector<float> logits(inference_.workload.model.vocab_size);
-    const std::int64_t row_bytes = bytes_of(DataType::kFp32, logits.size());
     for (std::size_t first = 0; first < window.size() && !outcome_.fault; first += chunk) {
       const std::size_t tokens = std::min(chunk, window.size() - first);
       prepare(&window[first], tokens, first);
       launch(0);
       for (std::size_t row = 0; row < tokens && first + row + 1 < window.size(); ++row) {
-        decode_elements(DataType::kFp32,
-                        memory_.read(RegionId::kActivations, row * row_bytes, row_bytes).data(),
-                        logits.size(), logits.data());
+        read_logits(row, logits);
         outcome_.surprise += surprise(logits, window[first + row + 1]);
         ++outcome_.scored_tokens;
       }
     }
+  }
+
+  void read_logits(std::size_t row, std::vector<float>& logits) const {
+    const std::optional<Quantisation>& affine = inference_.workload.precisions.logits;
+    const DataType type = affine ? DataType::kUint16 : DataType::kFp32;
+    const std::int64_t row_bytes = bytes_of(type, logits.size());
+    decode_elements(type, memory_.read(RegionId::kActivations, row * row_bytes, row_bytes).data(),
+                    logits.size(), logits.data());
+    if (!affine) return;
+    for (float& logit : logits)
+      logit = static_cast<float>((logit + affine->offset) * affine->scale);
   }
 
   void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position,

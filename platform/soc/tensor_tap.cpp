@@ -7,6 +7,7 @@
 #include "firmware/parameter_block.h"
 #include "models/numerics/number_formats.hpp"
 #include "models/numerics/operand_rows.hpp"
+#include "platform/soc/smart_mask_tensors.hpp"
 
 namespace vp_npu {
 namespace {
@@ -103,10 +104,16 @@ void TensorTap::take(const Tap& tap) const {
   const Pass now = pass();
   const TensorId id = id_of(tap.name);
   const bool is_last_chunk = now.position + now.tokens == now.step_end;
+  const SmartMaskTensors smart_mask{memory_, phase_->pass_tokens, scope_.layer};
   if (tap.place == Tap::Place::kMask) {
     if (mask_) sink_.take(id, mask_->mask());
+  } else if (tap.place == Tap::Place::kStoredMask) {
+    sink_.take(id, smart_mask.mask(tap, now.position, now.tokens, now.step_end));
   } else if (tap.place == Tap::Place::kKeys || tap.place == Tap::Place::kValues) {
-    if (is_last_chunk) sink_.take(id, read_cache(tap));
+    if (!is_last_chunk) return;
+    sink_.take(id, memory_.context().cache.is_smart_mask()
+                       ? smart_mask.cache(tap, now.position, now.step_end)
+                       : read_cache(tap));
   } else if (tap.stage < Stage::kOutput) {
     sink_.take(id, read_rows(tap, 0, now.tokens));
   } else if (is_last_chunk) {
