@@ -18,6 +18,8 @@ namespace {
 // Longer passes reuse weights no better, and their activations take more DRAM.
 constexpr std::int64_t kLongestChosenChunk = 4096;
 constexpr std::int64_t kLongestChunkOfLogits = 256;
+constexpr std::int64_t kShortestChosenChunk = 128;
+constexpr double kWorthChunking = 0.98;
 
 std::vector<Phase> phases_of(const Workload& workload) {
   if (workload.is_gemm())
@@ -36,11 +38,27 @@ std::vector<Phase> phases_of(const Workload& workload) {
   return phases;
 }
 
+// Shorter passes read the weights more often, but may keep their activations in SRAM.
+std::optional<PhasePlan> plan_phase(const Target& target, const Workload& workload, Phase phase) {
+  std::optional<PhasePlan> best = search_tilings(target, phase);
+  if (!best || phase.kind != PhaseKind::kPrefill || workload.chunk_tokens != 0) return best;
+  const std::int64_t token_bytes =
+      bytes_of(workload.precisions.activations, workload.model.hidden_dim);
+  const std::int64_t fitting = target.hardware.sram_bytes() / token_bytes;
+  for (const std::int64_t longest : {fitting / 2, fitting / 4, fitting / 8}) {
+    if (longest < kShortestChosenChunk || longest >= phase.pass_tokens) continue;
+    phase.pass_tokens = evened(phase.tokens, longest);
+    const std::optional<PhasePlan> plan = search_tilings(target, phase);
+    if (plan && plan->score < kWorthChunking * best->score) best = plan;
+  }
+  return best;
+}
+
 // Empty unless every phase fits.
 std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workload) {
   std::vector<PhasePlan> plans;
   for (const Phase& phase : phases_of(workload)) {
-    const std::optional<PhasePlan> plan = search_tilings(target, phase);
+    const std::optional<PhasePlan> plan = plan_phase(target, workload, phase);
     if (!plan) return {};
     plan_sram(plans.emplace_back(*plan));
   }

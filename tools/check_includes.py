@@ -25,6 +25,7 @@ MAY_INCLUDE = {
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: :[^;\n]*)? \{", re.MULTILINE)
 SYSTEMC_HEADER = re.compile(r"(systemc|tlm)(\.h)?$|(sysc|tlm_core|tlm_utils)/")
 
 
@@ -50,8 +51,20 @@ def violations(file: str, text: str) -> Iterator[str]:
             yield f"{file}:{number}: {layer} may not include {target} ({header})"
 
 
+def twice_defined(files: list[str]) -> Iterator[str]:
+    """The linker would silently merge the inline functions of two types with one name."""
+    homes: dict[str, str] = {}
+    for file in files:
+        if not file.endswith(".hpp") or file.startswith(("tests/", "platform/examples/")):
+            continue
+        for name in TYPE.findall(Path(file).read_text()):
+            if homes.setdefault(name, file) != file:
+                yield f"{file}: {homes[name]} defines {name} too"
+
+
 def main(files: list[str]) -> int:
     found = [problem for file in files for problem in violations(file, Path(file).read_text())]
+    found += twice_defined(files)
     for problem in found:
         print(problem)
     return 1 if found else 0

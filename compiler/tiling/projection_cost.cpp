@@ -64,10 +64,19 @@ class ProjectionCost {
     const double first_input_ns = input_ns_ == 0 ? 0 : input_ns_ / inputs_;
     const double tail_ns = (mac_ns_ < loading_ns ? mac_ns_ / products_ : 0) +
                            (finish_stalls ? 0 : finish_ns_ / tiles_);
-    return tally_.cost(serial_ns, first_input_ns + tail_ns);
+    return tally_.cost(serial_ns, std::max(first_input_ns, chain_ns()) + tail_ns);
   }
 
  private:
+  // A chain prefetches nothing, and its last core has each tile only after all the others.
+  double chain_ns() const {
+    if (tiling_.token_ways == 1) return 0;
+    Tally hops(context_.costs, context_.mac_cols);
+    return weights_ns_ / products_ +
+           hops.copy(kFirstDmaQueue, {ceil_div(tiling_.stream_bytes, context_.dma.stream_lanes())},
+                     static_cast<double>(tiling_.token_ways - 1));
+  }
+
   double fill_weight_cache() {
     if (!tiling_.caches_weights) {
       if (context_.phase.decodes())

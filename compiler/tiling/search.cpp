@@ -8,7 +8,7 @@ namespace vp_npu {
 namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
-constexpr double kLeastGainOfCores = 0.01;  // the estimate does not see them contend for DRAM rows
+constexpr double kLeastGainOfCores = 0.02;  // their contention is the estimate's weakest part
 constexpr std::int64_t kLargestSlot = kMiB;
 constexpr std::int64_t kSlotRange = 32;  // slots this much below the largest are not worth trying
 
@@ -157,7 +157,7 @@ class Search {
     double score = 0;
     for (const Choice& choice : choices) score += choice.score;
     if (score >= score_) return;
-    score_ = score;
+    plan_.score = score_ = score;
     plan_.prefetches = prefetches;
     plan_.tilings.clear();
     plan_.estimates_ms.clear();

@@ -15,6 +15,7 @@ struct PhasePlan {
   ActivationPlan activations;
   std::vector<Tiling> tilings;       // by operator
   std::vector<double> estimates_ms;  // by operator, over the whole phase
+  double score = 0;                  // what the policy minimises
   bool prefetches = true;            // else each operator has stream slots of its own size
   Buffer stream;                     // this and the next are set by the SRAM plan
   std::int64_t sram_bytes = 0;

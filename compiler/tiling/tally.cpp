@@ -18,7 +18,9 @@ double Tally::transfer(QueueId queue, Direction direction, const Shape& shape, T
   const Shape merged = shape.merged();
   const double in_dram_ns = costs_.dram_busy_ns(direction, merged);
   const double on_bus_ns = merged.bytes() / costs_.interconnect_bytes_per_cycle * costs_.cycle_ns;
-  const double shared_ns = std::max(in_dram_ns, on_bus_ns);
+  // Another core's transfer closes the rows that this one would have found open.
+  const double shared_ns =
+      std::max(in_dram_ns + (times.cores > 1 ? costs_.dram_latency_ns : 0), on_bus_ns);
   const double latency_ns =
       costs_.dram_latency_ns +
       (costs_.dma_setup_cycles + costs_.interconnect_latency_cycles) * costs_.cycle_ns;

@@ -42,12 +42,12 @@ void multiply_block(bool transposed, const Block& block, const StoredMatrix& b) 
 // One row of `a` uses each weight once, so the weights go straight from their stored form into
 // registers. Returns false for the layouts that this cannot take.
 bool multiply_stored(const Matmul& matmul, const std::uint8_t* memory, const Block& block,
-                     std::vector<Span>& spans) {
+                     std::vector<ColumnSpan>& spans) {
   const bool transposed = matmul.b_transposed != 0;
   const auto type = static_cast<DataType>(matmul.b.type);
   if (unpacking_rounds(type, static_cast<DataType>(matmul.unpack_type))) return false;
   find_spans(matmul.b, transposed ? matmul.k : matmul.n, spans);
-  for (const Span& span : spans) {
+  for (const ColumnSpan& span : spans) {
     if (span.count % kLanes != 0 || span.starts_mid_byte) return false;
   }
   const StoredMatrix b{memory,
@@ -95,7 +95,7 @@ void multiply_decoded(const Matmul& matmul, const std::uint8_t* memory, const Bl
   const std::int64_t slice_rows =
       std::max(round_up(kSliceFloats / b_cols, kDotsAtOnce), kLeastSliceRows);
   RowBuffer slice = padded_rows(scratch, 0, std::min(slice_rows, b_rows), b_cols);
-  const Span whole_row{0, round_up(b_cols, kLanes)};
+  const ColumnSpan whole_row{0, round_up(b_cols, kLanes)};
   for (; slice.first_row < b_rows; slice.first_row += slice_rows) {
     slice.rows = std::min(slice_rows, b_rows - slice.first_row);
     read_rows(memory, matmul.b, slice, static_cast<DataType>(matmul.unpack_type));

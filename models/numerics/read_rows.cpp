@@ -11,7 +11,7 @@ namespace vp_npu::HWY_NAMESPACE {
 namespace {
 
 template <class Format>
-void decode_span(const std::uint8_t* memory, const Operand& operand, const Span& span,
+void decode_span(const std::uint8_t* memory, const Operand& operand, const ColumnSpan& span,
                  const RowBuffer& to, DataType unpack_type) {
   // Copies, because the compiler must assume that a vector store changes anything in memory.
   const auto [first_row, rows, cols, values, stride] = to;
@@ -49,7 +49,7 @@ void decode_rows(const std::uint8_t* memory, const Operand& operand, const RowBu
                  DataType unpack_type) {
   with_format(static_cast<DataType>(operand.type), [&](auto format) HWY_ATTR {
     SpanWalk walk(operand, to.cols);
-    for (Span span{}; walk.next(span);)
+    for (ColumnSpan span{}; walk.next(span);)
       decode_span<decltype(format)>(memory, operand, span, to, unpack_type);
   });
 }

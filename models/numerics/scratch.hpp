@@ -37,7 +37,7 @@ struct KernelScratch {
   Scratch a, sums, slice;           // MATMUL's
   std::array<Scratch, 4> operands;  // a row of each vector operand
   Scratch spare_row;
-  std::vector<Span> spans;
+  std::vector<ColumnSpan> spans;
   std::vector<RankedValue> candidates;
 };
 

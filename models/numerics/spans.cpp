@@ -21,10 +21,10 @@ SpanWalk::SpanWalk(const Operand& operand, std::int64_t cols)
       group_(is_grouped(operand) ? operand.group : block_.count),
       scale_block_pitch_(is_grouped(operand) ? operand.block_pitch : 0) {}
 
-void find_spans(const Operand& operand, std::int64_t cols, std::vector<Span>& spans) {
+void find_spans(const Operand& operand, std::int64_t cols, std::vector<ColumnSpan>& spans) {
   spans.clear();
   SpanWalk walk(operand, cols);
-  for (Span span{}; walk.next(span);) spans.push_back(span);
+  for (ColumnSpan span{}; walk.next(span);) spans.push_back(span);
 }
 
 }  // namespace vp_npu

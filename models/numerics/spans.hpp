@@ -11,7 +11,7 @@
 namespace vp_npu {
 
 // Columns that are adjacent in memory and share a scale. The addresses are those of row 0.
-struct Span {
+struct ColumnSpan {
   std::int64_t first;
   std::int64_t count;
   std::int64_t address;
@@ -25,7 +25,7 @@ class SpanWalk {
   SpanWalk(const Operand& operand, std::int64_t cols);
 
   // False after the last.
-  bool next(Span& span) {
+  bool next(ColumnSpan& span) {
     if (block_.first >= cols_) return false;
     const std::int64_t count = std::min(block_.count, cols_ - block_.first);
     span = {block_.first + done_, std::min(group_, count - done_),
@@ -43,13 +43,13 @@ class SpanWalk {
 
  private:
   std::int64_t cols_, bits_, scale_bytes_, block_pitch_, scale_address_;
-  Span block_;  // the current one, at its full width
+  ColumnSpan block_;  // the current one, at its full width
   std::int64_t group_, scale_block_pitch_;
   std::int64_t done_ = 0;  // columns of that block
 };
 
 // Replaces the contents of `spans`.
-void find_spans(const Operand& operand, std::int64_t cols, std::vector<Span>& spans);
+void find_spans(const Operand& operand, std::int64_t cols, std::vector<ColumnSpan>& spans);
 
 // Whether converting stored elements to `unpack_type` can change them.
 constexpr bool unpacking_rounds(DataType type, DataType unpack_type) {

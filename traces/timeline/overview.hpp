@@ -57,7 +57,7 @@ class Overview {
     VcdWriter::Signal signal;
     PerfettoWriter::Track track;
     std::optional<Picoseconds> open_since;
-    Range indices{};  // those in the open slice
+    IndexRange indices{};  // those in the open slice
   };
 
   void follow(const Scope& scope, Picoseconds time) {

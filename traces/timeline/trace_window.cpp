@@ -31,26 +31,26 @@ std::optional<std::int64_t> read_ms_as_ps(std::string_view text) {
 }
 
 // "A", "A-B" or "A-".
-Range read_range(const Origin& origin, NumberReader read, const std::string& remedy) {
+IndexRange read_range(const Origin& origin, NumberReader read, const std::string& remedy) {
   const std::string_view text = origin.value;
   const std::size_t dash = text.find('-');
   const std::optional<std::int64_t> first = read(text.substr(0, dash));
   std::optional<std::int64_t> last = first;
   if (dash != std::string_view::npos) {
-    last = dash + 1 == text.size() ? Range{}.last : read(text.substr(dash + 1));
+    last = dash + 1 == text.size() ? IndexRange{}.last : read(text.substr(dash + 1));
   }
   if (!first || !last) throw InputError(origin, "this is not a number or a range", remedy);
   if (*first > *last) throw InputError(origin, "the range ends before it starts", remedy);
   return {*first, *last};
 }
 
-Range read_indices(const Origin& origin) {
+IndexRange read_indices(const Origin& origin) {
   return read_range(origin, read_number<std::int64_t>, "count from 0, and write 5, 2-7 or 5-");
 }
 
-Range read_time(const Origin& origin) {
+IndexRange read_time(const Origin& origin) {
   const std::string remedy = "give a range in milliseconds, such as 1.5-2 or 40-";
-  const Range range = read_range(origin, read_ms_as_ps, remedy);
+  const IndexRange range = read_range(origin, read_ms_as_ps, remedy);
   if (range.first == range.last) throw InputError(origin, "this is only an instant", remedy);
   return range;
 }
@@ -98,9 +98,9 @@ TraceWindow parse_trace_window(const std::string& text) {
   return window;
 }
 
-std::string name_indices(const std::string& noun, Range range) {
+std::string name_indices(const std::string& noun, IndexRange range) {
   if (range.first == range.last) return fmt::format("{} {}", noun, range.first);
-  if (range.last == Range{}.last) return fmt::format("{}s from {}", noun, range.first);
+  if (range.last == IndexRange{}.last) return fmt::format("{}s from {}", noun, range.first);
   return fmt::format("{}s {}-{}", noun, range.first, range.last);
 }
 

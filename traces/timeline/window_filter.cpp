@@ -5,14 +5,14 @@
 namespace vp_npu {
 namespace {
 
-constexpr Range kAnything;
-constexpr Range kAnyIndex{0, kAnything.last};  // not outside the loop
+constexpr IndexRange kAnything;
+constexpr IndexRange kAnyIndex{0, kAnything.last};  // not outside the loop
 
-std::string describe_indices(const char* noun, Range range) {
+std::string describe_indices(const char* noun, IndexRange range) {
   return range.first < 0 ? "" : " " + name_indices(noun, range);
 }
 
-std::string describe_time(Range range) {
+std::string describe_time(IndexRange range) {
   if (range.first == kAnything.first) return "";
   const std::string from = fmt::format(" from {} ms", to_ms(range.first));
   return range.last == kAnything.last ? from : fmt::format("{} to {} ms", from, to_ms(range.last));

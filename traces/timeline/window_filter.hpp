@@ -39,7 +39,7 @@ class WindowFilter {
   // A part of the window with a budget of its own, so that prefill cannot crowd decode out.
   struct Share {
     std::string phase;  // empty for any
-    Range steps, layers, time_ps;
+    IndexRange steps, layers, time_ps;
     bool first_step_only = false;  // the first match narrows `steps` to its own
     bool first_layer_only = false;
     std::int64_t bytes_left = 0;

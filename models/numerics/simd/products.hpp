@@ -29,8 +29,8 @@ struct StoredMatrix {
   const std::uint8_t* memory;
   std::int64_t rows;
   std::int64_t pitch;
-  const Span* first_span;
-  const Span* spans_end;
+  const ColumnSpan* first_span;
+  const ColumnSpan* spans_end;
   std::int64_t scale_pitch;
   DataType scale_type;
   bool has_zero_points;
@@ -43,14 +43,15 @@ enum class Scales : std::uint8_t { kNone, kFp16WithoutZeroPoints, kAny };
 template <class Format, Scales kScales>
 class Weights {
  public:
-  HWY_INLINE Weights(const StoredMatrix& b, const Span& span, std::int64_t row)
+  HWY_INLINE Weights(const StoredMatrix& b, const ColumnSpan& span, std::int64_t row)
       : bytes_(b.memory + row * b.pitch + span.address), scaling_(scaling_of(b, span, row)) {}
 
   HWY_INLINE Floats at(std::int64_t col) const { return scaling_(load_lanes<Format>(bytes_, col)); }
 
  private:
   // The compiler drops a factor of 1 and a zero point of 0.
-  static HWY_INLINE Scaling scaling_of(const StoredMatrix& b, const Span& span, std::int64_t row) {
+  static HWY_INLINE Scaling scaling_of(const StoredMatrix& b, const ColumnSpan& span,
+                                       std::int64_t row) {
     if (kScales == Scales::kNone) return {splat(1), splat(0)};
     const std::uint8_t* scale = b.memory + row * b.scale_pitch + span.scale_address;
     if (kScales == Scales::kAny) return load_scaling(b.scale_type, scale, b.has_zero_points);
@@ -103,7 +104,7 @@ HWY_NOINLINE void multiply_transposed(const Block block, const StoredMatrix b) {
   for (std::int64_t first = 0; first <= last; first += kDotsAtOnce) {
     std::array<Dots, kRows> dots{};
     for (Dots& row : dots) row = {splat(0), splat(0), splat(0), splat(0)};
-    for (const Span* span = b.first_span; span != b.spans_end; ++span) {
+    for (const ColumnSpan* span = b.first_span; span != b.spans_end; ++span) {
       // Beyond its end `b` repeats its last row, into the padding of the sums.
       const std::array<Row, kDotsAtOnce> weights{
           Row(b, *span, first), Row(b, *span, std::min(first + 1, last)),
@@ -129,7 +130,7 @@ HWY_NOINLINE void multiply_transposed(const Block block, const StoredMatrix b) {
 
 // Takes a span's columns from `col` on, kVectors at a time, and the rest in narrower strips.
 template <int kRows, int kVectors, class Format, Scales kScales>
-HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const Span span,
+HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const ColumnSpan span,
                                 std::int64_t col) {
   for (; col + kVectors * kLanes <= span.count; col += kVectors * kLanes) {
     std::array<Floats, std::size_t{kRows} * kVectors> sums{};
@@ -160,7 +161,7 @@ HWY_INLINE void multiply_strips(const Block& block, const StoredMatrix& b, const
 // sums[kRows, the spans' columns] += a * b
 template <int kRows, class Format, Scales kScales>
 HWY_NOINLINE void multiply_upright(const Block block, const StoredMatrix b) {
-  for (const Span* span = b.first_span; span != b.spans_end; ++span)
+  for (const ColumnSpan* span = b.first_span; span != b.spans_end; ++span)
     multiply_strips<kRows, 4, Format, kScales>(block, b, *span, 0);
 }
 

@@ -6,7 +6,7 @@
 namespace vp_npu::tokenizing {
 namespace {
 
-bool touches_word(std::string_view text, Span span) {
+bool touches_word(std::string_view text, TextSpan span) {
   return is_word_character(last_character(text.substr(0, span.begin))) ||
          is_word_character(first_character(text.substr(span.end)));
 }
@@ -57,7 +57,7 @@ const TokenFinder::Spellings::value_type* TokenFinder::longest_prefix_of(
   }
 }
 
-std::vector<TokenFinder::Piece> TokenFinder::split(std::string_view text, Span plain) const {
+std::vector<TokenFinder::Piece> TokenFinder::split(std::string_view text, TextSpan plain) const {
   std::vector<Piece> pieces;
   std::size_t done = 0;
   for (std::size_t at = 0; at < text.size();) {
@@ -67,7 +67,7 @@ std::vector<TokenFinder::Piece> TokenFinder::split(std::string_view text, Span p
       continue;
     }
     const AddedToken& token = *found->second;
-    Span span{at, at + found->first.size()};
+    TextSpan span{at, at + found->first.size()};
     at = span.end;
     if (token.special && span.end > plain.begin && span.end <= plain.end) continue;
     if (token.single_word && touches_word(text, span)) continue;

@@ -31,7 +31,7 @@ AddedTokens read_added_tokens(const Definition& definition);
 class TokenFinder {
  public:
   struct Piece {
-    Span span;
+    TextSpan span;
     std::uint32_t id;  // kNoToken for the text between tokens
   };
 
@@ -39,7 +39,7 @@ class TokenFinder {
   void add(std::string spelling, const AddedToken& token);
 
   // A special token that ends within `plain` is left as text.
-  std::vector<Piece> split(std::string_view text, Span plain) const;
+  std::vector<Piece> split(std::string_view text, TextSpan plain) const;
 
  private:
   using Spellings = std::map<std::string, const AddedToken*, std::less<>>;

@@ -30,7 +30,7 @@ class Clues {
 
   // The template's first match, with the quotes in it unescaped.
   std::string quote(std::string_view expression, const std::string& otherwise = "") const {
-    const std::vector<Span> matches = Pattern(expression).find_all(template_);
+    const std::vector<TextSpan> matches = Pattern(expression).find_all(template_);
     if (matches.empty()) return otherwise;
     return replace_all(replace_all(part_of(template_, matches[0]), "\\'", "'"), "\\\"", "\"");
   }

@@ -49,7 +49,7 @@ void Encoder::read_template(const Field& stage, const Definition& definition,
   before_.insert(before_.begin(), before.begin(), before.end());
 }
 
-std::vector<std::uint32_t> Encoder::encode(std::string_view text, Span plain) const {
+std::vector<std::uint32_t> Encoder::encode(std::string_view text, TextSpan plain) const {
   std::vector<std::uint32_t> ids;
   for (const TokenFinder::Piece& piece : raw_tokens_.split(text, plain)) {
     if (piece.id != kNoToken) {
@@ -61,15 +61,16 @@ std::vector<std::uint32_t> Encoder::encode(std::string_view text, Span plain) co
   return ids;
 }
 
-void Encoder::encode_between_tokens(std::string_view text, Span span, Span plain,
+void Encoder::encode_between_tokens(std::string_view text, TextSpan span, TextSpan plain,
                                     std::vector<std::uint32_t>& ids) const {
   const auto normalized_offset = [&](std::size_t at) {
-    const Span before{span.begin, std::clamp(at, span.begin, span.end)};
+    const TextSpan before{span.begin, std::clamp(at, span.begin, span.end)};
     return normalizer_.apply(part_of(text, before)).size();
   };
   const bool has_plain = plain.begin < span.end && span.begin < plain.end;
-  const Span normalized_plain =
-      has_plain ? Span{normalized_offset(plain.begin), normalized_offset(plain.end)} : Span{};
+  const TextSpan normalized_plain =
+      has_plain ? TextSpan{normalized_offset(plain.begin), normalized_offset(plain.end)}
+                : TextSpan{};
   const IdSet none;
   const IdSet& barred = has_plain ? special_ : none;
 

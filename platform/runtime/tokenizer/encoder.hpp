@@ -17,7 +17,7 @@ class Encoder {
   Encoder(const Definition& definition, const AddedTokens& added);
 
   // Nothing within `plain` becomes a special token.
-  std::vector<std::uint32_t> encode(std::string_view text, Span plain = {}) const;
+  std::vector<std::uint32_t> encode(std::string_view text, TextSpan plain = {}) const;
 
   // The post-processor: adds what the model expects around a text.
   void surround(std::vector<std::uint32_t>& ids) const;
@@ -26,7 +26,7 @@ class Encoder {
 
  private:
   void read_template(const Field& stage, const Definition& definition, const AddedTokens& added);
-  void encode_between_tokens(std::string_view text, Span span, Span plain,
+  void encode_between_tokens(std::string_view text, TextSpan span, TextSpan plain,
                              std::vector<std::uint32_t>& ids) const;
 
   Normalizer normalizer_;

@@ -29,7 +29,7 @@ Rewrite read_replacement(const Field& stage) {
           content = stage["content"].text()](std::string_view text) {
     std::string result;
     std::size_t done = 0;
-    for (const Span match : pattern.find_all(text)) {
+    for (const TextSpan match : pattern.find_all(text)) {
       result.append(part_of(text, {done, match.begin})).append(content);
       done = match.end;
     }

@@ -79,14 +79,14 @@ Pattern Pattern::read(const Field& field) {
   return Pattern(field["Regex"].text(), field["Regex"].origin());
 }
 
-std::vector<Span> Pattern::find_all(std::string_view text) const {
+std::vector<TextSpan> Pattern::find_all(std::string_view text) const {
   const Owned<pcre2_match_data> match(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
   const Owned<pcre2_match_context> context(pcre2_match_context_create(nullptr),
                                            pcre2_match_context_free);
   if (!match || !context) throw std::bad_alloc();
   pcre2_set_match_limit(context.get(), step_limit(text.size()));
 
-  std::vector<Span> spans;
+  std::vector<TextSpan> spans;
   for (std::size_t at = 0; at < text.size(); at = spans.back().end) {
     const auto search = [&](std::uint32_t options) {
       // Checking the rest of the text at every match would take quadratic time.

@@ -21,7 +21,7 @@ class Pattern {
   static Pattern read(const Field& field);
 
   // The matches from left to right, without empty ones.
-  std::vector<Span> find_all(std::string_view text) const;
+  std::vector<TextSpan> find_all(std::string_view text) const;
 
  private:
   struct Compiled;

@@ -43,7 +43,7 @@ bool stay_together(Behavior behavior, bool left_is_delimiter, bool right_is_deli
 // The delimiters are the matches or, with `invert`, what lies between them.
 Step splitter(const Pattern& pattern, Behavior behavior, bool invert = false) {
   return [=](std::string_view text, bool first, const Sink& sink) {
-    Span word;
+    TextSpan word;
     bool after_delimiter = false;
     const auto end_word = [&] {
       const bool removed = behavior == Behavior::kRemoved && after_delimiter;
@@ -56,7 +56,7 @@ Step splitter(const Pattern& pattern, Behavior behavior, bool invert = false) {
       word.end = end;
       after_delimiter = is_delimiter;
     };
-    for (const Span match : pattern.find_all(text)) {
+    for (const TextSpan match : pattern.find_all(text)) {
       extend_to(match.begin, invert);
       extend_to(match.end, !invert);
     }

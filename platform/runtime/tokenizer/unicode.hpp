@@ -7,12 +7,12 @@
 
 namespace vp_npu::tokenizing {
 
-struct Span {
+struct TextSpan {
   std::size_t begin = 0;
   std::size_t end = 0;
 };
 
-inline std::string_view part_of(std::string_view text, Span span) {
+inline std::string_view part_of(std::string_view text, TextSpan span) {
   return text.substr(span.begin, span.end - span.begin);
 }
 

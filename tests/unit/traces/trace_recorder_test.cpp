@@ -86,11 +86,11 @@ struct Recording {
 TEST_CASE("Trace windows are read") {
   const TraceWindow window = parse_trace_window("phase=decode, token=5,layer=2-7,time=1.5-");
   CHECK(window.phase == "decode");
-  CHECK(window.tokens.value_or(Range{}).first == 5);
-  CHECK(window.tokens.value_or(Range{}).last == 5);
-  CHECK(window.layers.value_or(Range{}).last == 7);
-  CHECK(window.time_ps.value_or(Range{}).first == 1500 * kUs);
-  CHECK(window.time_ps.value_or(Range{0, 0}).contains(INT64_MAX));
+  CHECK(window.tokens.value_or(IndexRange{}).first == 5);
+  CHECK(window.tokens.value_or(IndexRange{}).last == 5);
+  CHECK(window.layers.value_or(IndexRange{}).last == 7);
+  CHECK(window.time_ps.value_or(IndexRange{}).first == 1500 * kUs);
+  CHECK(window.time_ps.value_or(IndexRange{0, 0}).contains(INT64_MAX));
 }
 
 TEST_CASE("A bad trace window is refused with its key, its value and a remedy") {
