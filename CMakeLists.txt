@@ -49,7 +49,7 @@ vp_npu_stage_headers(${vp_npu_headers})
 vp_npu_library(driver FOLDERS firmware)
 target_compile_options(vp_npu_driver PRIVATE -ffreestanding)
 if(arch IN_LIST vp_npu_components)
-  vp_npu_library(arch FOLDERS models/arch models/numerics
+  vp_npu_library(arch FOLDERS models/arch models/numerics models/dram/timing
                  LINKS vp_npu::driver fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)
   target_compile_features(vp_npu_arch PUBLIC cxx_std_17)
 endif()
@@ -58,7 +58,7 @@ if(compiler IN_LIST vp_npu_components)
   vp_npu_library(compiler FOLDERS compiler LINKS vp_npu::arch $<BUILD_INTERFACE:Boost::headers>)
 endif()
 if(models IN_LIST vp_npu_components)
-  vp_npu_library(models FOLDERS models EXCEPT "/models/(arch|numerics)/"
+  vp_npu_library(models FOLDERS models EXCEPT "/models/(arch|numerics|dram/timing)/"
                  LINKS vp_npu::arch SystemC::systemc ${CMAKE_DL_LIBS})
   target_compile_definitions(vp_npu_models PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)
 endif()

@@ -9,13 +9,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-SHARED = {"models/arch", "models/numerics", "firmware"}
+SHARED = {"models/arch", "models/numerics", "models/dram/timing", "firmware"}
 
 # What each layer may include besides itself and the entry headers that it implements.
 MAY_INCLUDE = {
     "firmware": set(),
     "models/arch": SHARED,
     "models/numerics": SHARED,
+    "models/dram/timing": SHARED,
     "compiler": SHARED,
     "models": SHARED | {"SystemC"},
     "traces": SHARED | {"SystemC", "models"},

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "firmware/stream_format.h"
+#include "models/arch/builtin/descriptions.hpp"
 #include "models/arch/fault.hpp"
 #include "models/command_processor/command_processor.hpp"
 #include "models/command_processor/command_processor_models.hpp"
@@ -141,18 +142,7 @@ class InOrderCommandProcessor : public CommandProcessor {
 }  // namespace
 
 Implementation in_order_command_processor() {
-  return implement<InOrderCommandProcessor>(
-      "in_order", "a sequencer per core that issues in order into a queue per engine",
-      {Parameter::integer("issue_cycles", 2, 1, 1e6, "per instruction"),
-       Parameter::integer("queue_depth", 32, 1, 1024,
-                          "commands per engine, the running one included"),
-       Parameter::integer("instruction_buffer_kb", 64, 1, 16384, "longer loops are fetched again"),
-       Parameter::integer("operator_cycles", 0, 0, 1e9,
-                          "to launch an operator, with every engine idle")},
-      [](const Parameters& parameters, CostModel& costs) {
-        costs.issue_cycles = parameters.integer("issue_cycles");
-        costs.operator_cycles = parameters.integer("operator_cycles");
-      });
+  return implement<InOrderCommandProcessor>(describe_in_order_command_processor());
 }
 
 }  // namespace vp_npu

@@ -1,12 +1,10 @@
 // What a component model is built from, and how it offers itself to the registry.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <utility>
 
-#include "models/arch/cost_model.hpp"
-#include "models/arch/hardware.hpp"
+#include "models/arch/model_description.hpp"
 
 namespace sc_core {
 class sc_module;
@@ -28,7 +26,7 @@ struct ComponentContext {
 struct Implementation {
   using Factory = std::unique_ptr<sc_core::sc_module> (*)(const char* name,
                                                           const ComponentContext&);
-  using CostHook = std::function<void(const Parameters&, CostModel&)>;
+  using CostHook = vp_npu::CostHook;
 
   ModelInfo info;
   Factory make;
@@ -46,6 +44,12 @@ Implementation implement(std::string name, std::string summary,
             return std::make_unique<Module>(instance, context);
           },
           std::move(describe_costs)};
+}
+
+template <class Module>
+Implementation implement(const ModelDescription& model) {
+  return implement<Module>(model.info.name, model.info.summary, model.info.parameters,
+                           model.describe_costs);
 }
 
 }  // namespace vp_npu

@@ -63,10 +63,7 @@ Catalogue Registry::catalogue() const {
 }
 
 CostModel Registry::cost_model(const Hardware& hardware) const {
-  CostModel costs;
-  costs.cycle_ns = 1e3 / hardware.clock_mhz();
-  costs.link_latency_cycles = hardware.link_latency_cycles();
-  costs.weight_cache_bytes_per_cycle = static_cast<double>(hardware.weight_cache_bytes_per_cycle());
+  CostModel costs = platform_costs(hardware);
   for (const Role role : kRoles) {
     const Implementation model = chosen(role, hardware);
     const Parameters& parameters = hardware[role].parameters;

@@ -1,4 +1,5 @@
 // A DRAM without structure: a latency, and the peak bandwidth shared among active transfers.
+#include "models/arch/builtin/descriptions.hpp"
 #include "models/arch/dram_device.hpp"
 #include "models/common/shared_server.hpp"
 #include "models/common/shared_time.hpp"
@@ -35,21 +36,10 @@ class FixedLatencyDram final : public Dram {
   SharedServer server_;
 };
 
-void describe_costs(const Parameters& parameters, CostModel& costs) {
-  costs.dram_latency_ns = parameters.real("latency_ns");
-  costs.dram_busy_ns = [gbps = peak_gbps(parameters)](Direction, const Shape& shape) {
-    return static_cast<double>(shape.bytes()) / gbps;
-  };
-}
-
 }  // namespace
 
 Implementation fixed_latency_dram() {
-  return implement<FixedLatencyDram>(
-      "fixed", "a fixed latency, and the peak bandwidth shared among transfers",
-      {Parameter::real("latency_ns", 40, 0, 1e6, "added to each transfer's time on the bus"),
-       Parameter::flag("dmi", false, "grant DMI, which bypasses the latency and the bandwidth")},
-      describe_costs);
+  return implement<FixedLatencyDram>(describe_fixed_latency_dram());
 }
 
 }  // namespace vp_npu

@@ -1,7 +1,7 @@
 // An LPDDR controller with channels, banks and refresh.
 #include <algorithm>
-#include <memory>
 
+#include "models/arch/builtin/descriptions.hpp"
 #include "models/common/shared_server.hpp"
 #include "models/common/shared_time.hpp"
 #include "models/dram/dram.hpp"
@@ -53,28 +53,10 @@ class LpddrDram final : public Dram {
   std::int64_t& row_hits_;
 };
 
-// The tiling search asks about thousands of shapes, so its walks are shorter than the simulation's.
-constexpr std::int64_t kEstimateGranulesPerChannel = 64;
-
-void describe_costs(const Parameters& parameters, CostModel& costs) {
-  const DramConfig config = dram_config(parameters);
-  costs.dram_latency_ns = config.closed_bank_latency_ns(Direction::kRead);
-  costs.dram_busy_ns = [walks =
-                            std::make_shared<RememberedWalks>(config, kEstimateGranulesPerChannel),
-                        working_share = RefreshSchedule(config).working_share()](
-                           Direction direction, const Shape& shape) {
-    return shape.empty() ? 0 : walks->cost(direction, {0, shape}).busy_ns / working_share;
-  };
-}
-
 }  // namespace
 
 Implementation lpddr_dram() {
-  return implement<LpddrDram>(
-      "banked", "LPDDR channels with banks, open rows, turnaround and refresh",
-      {Parameter::flag("bank_hash", true, "XOR high address bits into the channel and the bank"),
-       Parameter::choice("refresh", {"all_bank", "per_bank"}, "what one refresh command blocks")},
-      describe_costs);
+  return implement<LpddrDram>(describe_lpddr_dram());
 }
 
 }  // namespace vp_npu

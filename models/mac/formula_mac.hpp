@@ -1,9 +1,5 @@
-// A MAC array whose simulated time and whose cost formulas are the same `Timing` class.
+// A MAC array that takes its time from the `Timing` class of its cost formulas.
 #pragma once
-
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "models/mac/mac_array.hpp"
 
@@ -24,19 +20,5 @@ class FormulaMacArray : public MacArray {
 
   Timing timing_;
 };
-
-template <class Timing>
-Implementation implement_formula_mac(std::string name, std::string summary,
-                                     std::vector<Parameter> declared) {
-  return implement<FormulaMacArray<Timing>>(
-      std::move(name), std::move(summary), std::move(declared),
-      [](const Parameters& parameters, CostModel& costs) {
-        const Timing timing(parameters);
-        costs.matmul_cycles = [timing](const Matmul& matmul) { return timing.cycles(matmul); };
-        costs.peak_macs_per_cycle = [timing](DataType activations) {
-          return timing.peak_macs_per_cycle(activations);
-        };
-      });
-}
 
 }  // namespace vp_npu

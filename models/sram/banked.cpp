@@ -2,6 +2,7 @@
 // all slow a command down.
 #include <algorithm>
 
+#include "models/arch/builtin/descriptions.hpp"
 #include "models/common/clock.hpp"
 #include "models/sram/bank_map.hpp"
 #include "models/sram/bank_schedule.hpp"
@@ -58,13 +59,7 @@ class BankedSram : public Sram {
 }  // namespace
 
 Implementation banked_sram() {
-  std::vector<Parameter> parameters = sram_bandwidth_parameters();
-  parameters.push_back(Parameter::integer("interleave_words", 1, 1, 1 << 20,
-                                          "consecutive words that lie in the same bank"));
-  parameters.push_back(Parameter::integer("queue_words", 64, 1, 1024,
-                                          "requests that each operand may have outstanding"));
-  return implement<BankedSram>("banked", "interleaved banks that serve the oldest command first",
-                               parameters, describe_sram_bandwidth);
+  return implement<BankedSram>(describe_banked_sram());
 }
 
 }  // namespace vp_npu

@@ -1,4 +1,5 @@
 // An SRAM without conflicts: every command has the bandwidth of all banks, whatever its strides.
+#include "models/arch/builtin/descriptions.hpp"
 #include "models/sram/sram.hpp"
 #include "models/sram/sram_bandwidth.hpp"
 #include "models/sram/sram_models.hpp"
@@ -22,8 +23,7 @@ class IdealSram : public Sram {
 }  // namespace
 
 Implementation ideal_sram() {
-  return implement<IdealSram>("ideal", "gives each engine the peak bandwidth, without conflicts",
-                              sram_bandwidth_parameters(), describe_sram_bandwidth);
+  return implement<IdealSram>(describe_ideal_sram());
 }
 
 }  // namespace vp_npu

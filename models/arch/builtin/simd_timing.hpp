@@ -1,0 +1,27 @@
+// A pipelined SIMD unit. It goes along each row `lanes` elements at a time, in a few steps for
+// each.
+#pragma once
+
+#include "models/arch/config/parameters.hpp"
+#include "models/arch/isa/vector_operands.hpp"
+#include "models/arch/units.hpp"
+
+namespace vp_npu {
+
+class SimdTiming {
+ public:
+  explicit SimdTiming(const Parameters& parameters);
+
+  Cycles operator()(Opcode opcode, const Vector& vector) const;
+
+ private:
+  Cycles step_cycles_of(const VectorOperand& use) const;
+
+  std::int64_t lanes_;
+  Cycles startup_cycles_;
+  std::int64_t function_steps_;
+  Cycles wide_step_cycles_;
+  Cycles tree_depth_;
+};
+
+}  // namespace vp_npu
