@@ -73,6 +73,9 @@ struct Context {
   CacheShape cache;
   std::vector<CompiledPhase> phases;
   std::vector<std::uint32_t> stop_tokens;  // the checkpoint's
+
+  // These layouts read positions that nothing has written yet, and need zeros there.
+  bool reads_unwritten_cache() const { return cache.block_positions > 1 || cache.is_smart_mask(); }
 };
 
 }  // namespace vp_npu

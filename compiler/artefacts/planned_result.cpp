@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/arch/result_format.hpp"
+
 namespace vp_npu {
 namespace {
 
 using Result = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
 
 Result footprint(const DramPlan& dram) {
   return {{"weights_bytes", dram[RegionId::kWeights].bytes},
@@ -19,8 +19,8 @@ Result footprint(const DramPlan& dram) {
 }  // namespace
 
 Result describe_compiled(const Configuration& configuration, const Context& context) {
-  Result result{{"format", kFormat},
-                {"mode", configuration.hardware.moves_data ? "functional, exact" : "timing, exact"},
+  Result result{{"format", kResultFormat},
+                {"mode", mode_of(configuration.hardware)},
                 {"notices", configuration.notices},
                 {"footprint", footprint(context.dram)},
                 {"workload", Result::parse(configuration.resolved_workload)},

@@ -43,6 +43,13 @@ ReadyContext compile_context(Configuration configuration, const Checkpoint& chec
   return ready;
 }
 
+std::vector<std::uint32_t> counting_prompt(const Workload& workload) {
+  std::vector<std::uint32_t> tokens;
+  for (std::int64_t id = 1; id <= workload.prompt_tokens; ++id)
+    tokens.push_back(id % workload.model.vocab_size);
+  return tokens;
+}
+
 std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::uint32_t> first) {
   const Workload& workload = ready.configuration.workload;
   if (!workload.until_eos || workload.max_new_tokens == 0) return {};

@@ -35,6 +35,9 @@ Configuration configure(ConfigurationRequest request, const std::string& model,
 ReadyContext compile_context(Configuration configuration, const Checkpoint& checkpoint,
                              const CostModel& costs);
 
+// The prompt of a run that is given none: 1, 2, 3 and so on.
+std::vector<std::uint32_t> counting_prompt(const Workload& workload);
+
 // What ends decoding: `first`, then the model's own. May add to the notices.
 std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::uint32_t> first);
 

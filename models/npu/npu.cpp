@@ -1,5 +1,7 @@
 #include "models/npu/npu.hpp"
 
+#include "include/vp_npu/hardware.hpp"
+#include "models/arch/config/described_hardware.hpp"
 #include "models/command_processor/command_processor.hpp"
 #include "models/common/registry.hpp"
 #include "models/dma/dma_engine.hpp"
@@ -20,6 +22,9 @@ Module& Npu::add(const Registry& registry, const std::string& name) {
   components_.push_back(std::move(owner));
   return component;
 }
+
+Npu::Npu(const sc_core::sc_module_name& name, const HardwareDescription& hardware)
+    : Npu(name, hardware.detail().hardware, *hardware.detail().registry) {}
 
 Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry)
     : sc_module(name),

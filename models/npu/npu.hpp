@@ -17,6 +17,7 @@ class CommandProcessor;
 class Interconnect;
 class Link;
 class MemoryPort;
+class HardwareDescription;
 class RegisterFile;
 class Registry;
 class Sram;
@@ -31,9 +32,11 @@ class Npu : public sc_core::sc_module {
   sc_core::sc_port<sc_core::sc_signal_in_if<bool>, 1, sc_core::SC_ZERO_OR_MORE_BOUND> reset{
       "reset"};
 
+  Npu(const sc_core::sc_module_name& name, const HardwareDescription& hardware);
   Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry);
   ~Npu() override;
 
+  const Hardware& hardware() const { return hardware_; }
   Probe& probe() { return probe_; }
 
   // What ended the last launch, if it was a fault.

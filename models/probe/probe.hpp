@@ -1,6 +1,7 @@
 // The one place where components report events and keep their counters.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -14,8 +15,12 @@ using Counters = std::map<std::string, std::int64_t>;
 
 class Probe {
  public:
-  // `listener` must outlive the simulation.
+  // `listener` must outlive the simulation, or be detached between two events.
   void attach(Listener& listener) { listeners_.push_back(&listener); }
+  void detach(Listener& listener) {
+    listeners_.erase(std::remove(listeners_.begin(), listeners_.end(), &listener),
+                     listeners_.end());
+  }
 
   template <class... Parameters, class... Arguments>
   void emit(void (Listener::*event)(Parameters...), const Arguments&... arguments) const {

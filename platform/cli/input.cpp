@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/core.h>
 
+#include "compiler/artefacts/ready_context.hpp"
 #include "compiler/emit/context_file.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/files.hpp"
@@ -158,8 +159,7 @@ void complete_input(Input& input, const Options& options, Configuration& configu
   }
   if (!input.texts.empty()) return;
 
-  TokenIds& prompt = input.texts.emplace_back();
-  for (std::int64_t id = 1; id <= workload.prompt_tokens; ++id) prompt.push_back(id % vocabulary);
+  input.texts.push_back(counting_prompt(workload));
   if (configuration.hardware.moves_data && options.subcommand != Subcommand::kCompile) {
     notices.emplace_back(
         "the prompt is assumed to count 1, 2, 3 and so on; --prompt-ids gives another");

@@ -69,9 +69,8 @@ class Firmware {
     }
     declare_loaded(RegionId::kWeights);
     if (inference_.workload.is_gemm()) declare_loaded(RegionId::kActivations);  // its inputs
-    // These layouts read positions that nothing has written yet. A fresh DRAM has zeros there.
-    const CacheShape& cache = inference_.context.cache;
-    if (cache.block_positions > 1 || cache.is_smart_mask()) declare_loaded(RegionId::kKvCache);
+    // A fresh DRAM has zeros.
+    if (inference_.context.reads_unwritten_cache()) declare_loaded(RegionId::kKvCache);
   }
 
   void declare_loaded(RegionId region) {

@@ -22,6 +22,7 @@ class Workspace {
   // A shell command, in which `vp_npu` is the program under test.
   Finished shell(const std::string& command) const;
 
+  const std::filesystem::path& path() const { return root_; }
   bool has(const std::string& name) const;
   std::string read(const std::string& name) const;
   nlohmann::json json(const std::string& name) const;

@@ -46,8 +46,8 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
                                     ? run.phases[index].step_times.size() *
                                           result.value("/workload/decode/batch"_json_pointer, 1)
                                     : tokens;
-    if (phase["estimate_ms"].is_number() && phase["tokens"].is_number() &&
-        phase["tokens"] != worked) {
+    if (phase.contains("estimate_ms") && phase["estimate_ms"].is_number() &&
+        phase["tokens"].is_number() && phase["tokens"] != worked) {
       phase["estimate_ms"] =
           phase["estimate_ms"].get<double>() * worked / phase["tokens"].get<std::int64_t>();
     }

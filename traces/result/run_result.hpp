@@ -24,7 +24,7 @@ struct RunMeasures {
   std::vector<std::uint32_t> tokens;
 };
 
-// `result` holds what the compiler planned.
+// `result` holds what the compiler planned, if that is known.
 void add_measures(const RunMeasures& run, const Hardware& hardware, Result& result);
 
 void add_trace_summary(const TraceSummary& traced, Result& result);

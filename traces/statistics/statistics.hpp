@@ -47,6 +47,7 @@ class Statistics : public Listener {
   Statistics(const Probe& probe, double clock_mhz) : probe_(probe), cycle_ps_(1e6 / clock_mhz) {}
 
   const std::vector<PhaseStatistics>& phases() const { return phases_; }
+  void clear() { phases_.clear(); }  // between launches
 
   void launch_started(const Launch& launch, Picoseconds time) override;
   void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;

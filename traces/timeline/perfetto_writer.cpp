@@ -6,6 +6,8 @@
 namespace vp_npu {
 namespace {
 
+constexpr std::string_view kEnding = "\n]}\n";
+
 // Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -62,9 +64,13 @@ void PerfettoWriter::set(Counter counter, Picoseconds time, std::int64_t value) 
   state.value = value;
 }
 
+void PerfettoWriter::flush() {
+  file_.sync(kEnding);
+}
+
 void PerfettoWriter::finish() {
   for (CounterState& counter : counters_) write_change(counter);
-  file_.append("\n]}\n");
+  file_.append(kEnding);
 }
 
 void PerfettoWriter::write(std::string_view event) {

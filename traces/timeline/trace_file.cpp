@@ -38,6 +38,14 @@ void TraceFile::overwrite(std::int64_t position, std::string_view text) {
   note_failure();
 }
 
+void TraceFile::sync(std::string_view ending) {
+  if (!is_open()) return;
+  flush();
+  file_ << ending << std::flush;
+  file_.seekp(flushed_);
+  note_failure();
+}
+
 void TraceFile::close() {
   if (!is_open()) return;
   flush();

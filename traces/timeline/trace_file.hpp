@@ -22,6 +22,10 @@ class TraceFile {
   // The bytes must lie within what one call of `append` wrote.
   void overwrite(std::int64_t position, std::string_view text);
 
+  // Puts all onto the disk, and then `ending`. What is appended next replaces that, and must in the
+  // end be no shorter.
+  void sync(std::string_view ending = {});
+
   void close();
   void check() const;  // throws std::runtime_error if a write failed
 

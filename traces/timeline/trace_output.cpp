@@ -27,6 +27,13 @@ void TraceOutput::fill_in(const OpenReading& reading, std::int64_t value) {
   perfetto_.set(reading.gauge.counter, reading.time, value);
 }
 
+void TraceOutput::flush() {
+  vcd_file_.sync();
+  perfetto_.flush();
+  vcd_file_.check();
+  perfetto_file_.check();
+}
+
 void TraceOutput::finish(Picoseconds time) {
   vcd_.finish(time);
   perfetto_.finish();

@@ -60,7 +60,9 @@ class TraceOutput {
   OpenReading leave_open(Gauge gauge, Picoseconds time);
   void fill_in(const OpenReading& reading, std::int64_t value);
 
-  // Completes both files. Then throws std::runtime_error if a write failed.
+  // Make both files readable so far, or complete them. Both throw std::runtime_error if a write
+  // failed.
+  void flush();
   void finish(Picoseconds time);
 
  private:

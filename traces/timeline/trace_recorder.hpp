@@ -39,6 +39,8 @@ class TraceRecorder : public Listener {
 
   // Completes the files, wherever the run stopped. Throws std::runtime_error if a write failed.
   TraceSummary finish();
+  // Makes them readable as far as they go, and throws likewise.
+  void flush() { output_.flush(); }
 
   void launch_started(const Launch& launch, Picoseconds time) override;
   void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;

@@ -30,6 +30,7 @@ class HardwareBuilder {
   void apply(const Settings& settings);
 
   LayeredSettings& given() { return given_; }
+  const Catalogue& catalogue() const { return catalogue_; }
 
   // The keys that the chosen models have.
   std::vector<std::string> keys() const;

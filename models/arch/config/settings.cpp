@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "models/arch/config/builtin_files.hpp"
 #include "models/arch/config/lenient_json.hpp"
 #include "models/arch/config/wording.hpp"
 
@@ -45,7 +46,8 @@ void flatten(const Json& json, const std::string& key, const std::string& source
                       scalar_of(json),
                       {source, printable(key), printable(dump(json))},
                       layer,
-texts_of(json), json.is_array() ? dump(json) : ""});
+                      texts_of(json),
+                      json.is_array() ? dump(json) : ""});
     return;
   }
   for (const auto& item : json.items()) {
@@ -82,6 +84,8 @@ Settings parse_settings(const std::string& text, const std::string& source, Laye
 }
 
 Settings read_settings(const std::filesystem::path& path, Layer layer) {
+  if (const auto text = builtin_file(path))
+    return parse_settings(std::string(*text), path.string(), layer);
   return leaves_of(read_json_file(path), path.string(), layer);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/arch/config/builtin_files.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<std::string> names_in(const fs::path& folder) {
-  std::vector<std::string> names;
+  std::vector<std::string> names = builtin_names(folder);
   std::error_code no_folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, no_folder)) {
     if (entry.path().extension() == ".json") names.push_back(entry.path().stem().string());
@@ -40,7 +41,8 @@ std::vector<ShippedFile> files_in(const fs::path& folder) {
 // Pipes count: a file may be /dev/stdin.
 bool is_file(const fs::path& path) {
   std::error_code unreachable;
-  return fs::exists(path, unreachable) && !fs::is_directory(path, unreachable);
+  return builtin_file(path) ||
+         (fs::exists(path, unreachable) && !fs::is_directory(path, unreachable));
 }
 
 }  // namespace

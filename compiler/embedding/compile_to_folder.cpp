@@ -1,0 +1,78 @@
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "compiler/artefacts/artefact_files.hpp"
+#include "compiler/embedding/hardware_settings.hpp"
+#include "include/vp_npu/compiler.hpp"
+#include "models/arch/builtin/descriptions.hpp"
+#include "models/arch/config/builtin_files.hpp"
+#include "models/arch/config/described_hardware.hpp"
+#include "models/arch/config/hardware_builder.hpp"
+
+namespace vp_npu {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_path(const fs::path& path, const std::error_code& error) {
+  throw InputError({path.string()}, "cannot write: " + error.message(), "choose another folder");
+}
+
+// The context file goes first and comes back last, so that a half-written folder does not open.
+void write_folder(const ReadyContext& ready, const CostModel& costs, const CompileOptions& options,
+                  const fs::path& folder) {
+  std::error_code error;
+  for (const char* name : {kContextFile, kWeightsFile}) {
+    if (!fs::exists(folder / name, error) || holds_context(folder)) continue;
+    throw InputError({(folder / name).string()}, "this is not vp_npu's file, and would be replaced",
+                     "move it away, or choose another folder");
+  }
+  fs::create_directories(folder, error);
+  if (!error) fs::remove(folder / kContextFile, error);
+  if (error) refuse_path(folder, error);
+  write_artefacts(ready, costs, {true, options.tokenizer_json},
+                  [&](const std::string& name, const auto& fill) {
+                    std::ofstream file(folder / name, std::ios::binary);
+                    if (file) fill(file);
+                    if (file) file.close();
+                    if (!file) refuse_path(folder / name, {errno, std::generic_category()});
+                    return folder / name;
+                  });
+}
+
+// Without `given`, the options choose among the built-in models.
+Notices compile_for(const CompileOptions& options, const DescribedHardware* given,
+                    const fs::path& folder) {
+  const Checkpoint checkpoint =
+      options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
+  ConfigurationRequest request{options.workload, given != nullptr ? "" : options.hardware,
+                               options.settings};
+  request.shipped = kBuiltinFolder;
+  if (given != nullptr) request.input = hardware_settings(given->hardware);
+  Configuration configuration =
+      configure(request, options.model, checkpoint,
+                given != nullptr ? given->catalogue : builtin_catalogue());
+  Hardware& hardware = configuration.hardware;
+  if (given != nullptr) {
+    hardware.name = given->hardware.name;
+    configuration.resolved_hardware = json_text(hardware);
+  }
+  const CostModel costs = given != nullptr ? given->cost_model(hardware) : builtin_costs(hardware);
+  write_folder(compile_context(configuration, checkpoint, costs), costs, options, folder);
+  return configuration.notices;
+}
+
+}  // namespace
+
+std::vector<std::string> compile_to_folder(const CompileOptions& options, const fs::path& folder) {
+  return compile_for(options, nullptr, folder);
+}
+
+std::vector<std::string> compile_to_folder(const CompileOptions& options,
+                                           const HardwareDescription& hardware,
+                                           const fs::path& folder) {
+  return compile_for(options, &hardware.detail(), folder);
+}
+
+}  // namespace vp_npu
