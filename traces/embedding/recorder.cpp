@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -19,6 +20,12 @@ void require_elaboration(const Npu& npu, const char* action) {
   if (sc_core::sc_start_of_simulation_invoked())
     throw std::logic_error(std::string(npu.name()) + ": " + action +
                            " before the simulation starts");
+}
+
+std::vector<std::uint32_t> of_first_sequence(std::vector<std::uint32_t> words) {
+  const auto is_another = [](std::uint32_t word) { return word >> VP_NPU_TOKEN_BITS != 0; };
+  words.erase(std::remove_if(words.begin(), words.end(), is_another), words.end());
+  return words;
 }
 
 }  // namespace
@@ -79,7 +86,7 @@ Result Recorder::Parts::result() const {
   }
   if (watcher.has_faulted())
     result["notices"].push_back("a fault or a reset ended a launch, so the figures are incomplete");
-  if (hardware.moves_data) result["output"]["token_ids"] = run.tokens;
+  if (hardware.moves_data) result["output"]["token_ids"] = of_first_sequence(run.tokens);
   if (hardware.moves_data && has_request) result["output"]["prompt_ids"] = prompt;
   if (traced) add_trace_summary(*traced, result);
   return result;
