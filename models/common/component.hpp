@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "models/arch/model_description.hpp"
+#include "models/arch/model_declaration.hpp"
 
 namespace sc_core {
 class sc_module;
@@ -47,7 +47,7 @@ Implementation implement(std::string name, std::string summary,
 }
 
 template <class Module>
-Implementation implement(const ModelDescription& model) {
+Implementation implement(const ModelDeclaration& model) {
   return implement<Module>(model.info.name, model.info.summary, model.info.parameters,
                            model.describe_costs);
 }

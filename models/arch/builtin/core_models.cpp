@@ -18,7 +18,7 @@ void describe_mac_costs(const Parameters& parameters, CostModel& costs) {
 
 }  // namespace
 
-ModelDescription describe_in_order_command_processor() {
+ModelDeclaration describe_in_order_command_processor() {
   return {
       {Role::kCommandProcessor,
        "in_order",
@@ -35,7 +35,7 @@ ModelDescription describe_in_order_command_processor() {
       }};
 }
 
-ModelDescription describe_systolic_mac() {
+ModelDeclaration describe_systolic_mac() {
   return {
       {Role::kMac,
        "systolic",
@@ -48,7 +48,7 @@ ModelDescription describe_systolic_mac() {
       describe_mac_costs<SystolicTiming>};
 }
 
-ModelDescription describe_adder_tree_mac() {
+ModelDeclaration describe_adder_tree_mac() {
   return {
       {Role::kMac,
        "adder_tree",
@@ -60,7 +60,7 @@ ModelDescription describe_adder_tree_mac() {
       describe_mac_costs<AdderTreeTiming>};
 }
 
-ModelDescription describe_simd_vector() {
+ModelDeclaration describe_simd_vector() {
   return {{Role::kVector,
            "simd",
            "a pipelined SIMD unit with 16-bit lanes",

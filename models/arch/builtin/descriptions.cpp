@@ -5,7 +5,7 @@
 namespace vp_npu {
 namespace {
 
-std::vector<ModelDescription> descriptions() {
+std::vector<ModelDeclaration> descriptions() {
   return {describe_in_order_command_processor(),
           describe_strided_dma(),
           describe_banked_sram(),
@@ -22,13 +22,13 @@ std::vector<ModelDescription> descriptions() {
 
 Catalogue builtin_catalogue() {
   Catalogue catalogue;
-  for (const ModelDescription& model : descriptions()) catalogue.push_back(model.info);
+  for (const ModelDeclaration& model : descriptions()) catalogue.push_back(model.info);
   return catalogue;
 }
 
 CostModel builtin_costs(const Hardware& hardware) {
   CostModel costs = platform_costs(hardware);
-  for (const ModelDescription& model : descriptions()) {
+  for (const ModelDeclaration& model : descriptions()) {
     const Component& chosen = hardware[model.info.role];
     if (chosen.model == model.info.name) model.describe_costs(chosen.parameters, costs);
   }

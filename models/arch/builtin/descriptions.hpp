@@ -2,20 +2,20 @@
 // compiler links without SystemC.
 #pragma once
 
-#include "models/arch/model_description.hpp"
+#include "models/arch/model_declaration.hpp"
 
 namespace vp_npu {
 
-ModelDescription describe_in_order_command_processor();
-ModelDescription describe_strided_dma();
-ModelDescription describe_banked_sram();
-ModelDescription describe_ideal_sram();
-ModelDescription describe_systolic_mac();
-ModelDescription describe_adder_tree_mac();
-ModelDescription describe_simd_vector();
-ModelDescription describe_shared_bus_interconnect();
-ModelDescription describe_lpddr_dram();
-ModelDescription describe_fixed_latency_dram();
+ModelDeclaration describe_in_order_command_processor();
+ModelDeclaration describe_strided_dma();
+ModelDeclaration describe_banked_sram();
+ModelDeclaration describe_ideal_sram();
+ModelDeclaration describe_systolic_mac();
+ModelDeclaration describe_adder_tree_mac();
+ModelDeclaration describe_simd_vector();
+ModelDeclaration describe_shared_bus_interconnect();
+ModelDeclaration describe_lpddr_dram();
+ModelDeclaration describe_fixed_latency_dram();
 
 // As those of `builtin_models()`.
 Catalogue builtin_catalogue();

@@ -32,7 +32,7 @@ void describe_fixed_costs(const Parameters& parameters, CostModel& costs) {
 
 }  // namespace
 
-ModelDescription describe_lpddr_dram() {
+ModelDeclaration describe_lpddr_dram() {
   return {
       {Role::kDram,
        "banked",
@@ -42,7 +42,7 @@ ModelDescription describe_lpddr_dram() {
       describe_lpddr_costs};
 }
 
-ModelDescription describe_fixed_latency_dram() {
+ModelDeclaration describe_fixed_latency_dram() {
   return {
       {Role::kDram,
        "fixed",

@@ -21,7 +21,7 @@ void describe_sram_bandwidth(const Parameters& parameters, CostModel& costs) {
 
 }  // namespace
 
-ModelDescription describe_strided_dma() {
+ModelDeclaration describe_strided_dma() {
   return {
       {Role::kDma,
        "strided",
@@ -36,7 +36,7 @@ ModelDescription describe_strided_dma() {
       }};
 }
 
-ModelDescription describe_shared_bus_interconnect() {
+ModelDeclaration describe_shared_bus_interconnect() {
   return {{Role::kInterconnect,
            "shared_bus",
            "one bus whose width is shared among transfers",
@@ -45,7 +45,7 @@ ModelDescription describe_shared_bus_interconnect() {
           describe_bus_costs};
 }
 
-ModelDescription describe_banked_sram() {
+ModelDeclaration describe_banked_sram() {
   std::vector<Parameter> parameters = sram_bandwidth_parameters();
   parameters.push_back(Parameter::integer("interleave_words", 1, 1, 1 << 20,
                                           "consecutive words that lie in the same bank"));
@@ -56,7 +56,7 @@ ModelDescription describe_banked_sram() {
       describe_sram_bandwidth};
 }
 
-ModelDescription describe_ideal_sram() {
+ModelDeclaration describe_ideal_sram() {
   return {{Role::kSram, "ideal", "gives each engine the peak bandwidth, without conflicts",
            sram_bandwidth_parameters()},
           describe_sram_bandwidth};

@@ -10,7 +10,7 @@ namespace vp_npu {
 
 using CostHook = std::function<void(const Parameters&, CostModel&)>;
 
-struct ModelDescription {
+struct ModelDeclaration {
   ModelInfo info;
   CostHook describe_costs;
 };
