@@ -2,17 +2,20 @@ if(runtime IN_LIST vp_npu_components)
   vp_npu_library(runtime FOLDERS platform/runtime platform/tensors
                  LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
 endif()
+if(contract IN_LIST vp_npu_components)
+  vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::runtime vp_npu::traces)
+  vp_npu_library(contract FOLDERS platform/contract LINKS vp_npu::soc)
+endif()
 if(NOT program IN_LIST vp_npu_components)
   return()
 endif()
 
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
-vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::runtime vp_npu::traces)
 
 vp_npu_sources(sources "" platform/cli)
 add_executable(vp_npu ${sources})
 vp_npu_warnings(vp_npu)
-target_link_libraries(vp_npu PRIVATE vp_npu::soc Boost::program_options)
+target_link_libraries(vp_npu PRIVATE vp_npu::contract Boost::program_options)
 set_target_properties(vp_npu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The program finds the shipped workloads from where it is, so an installation can be moved.

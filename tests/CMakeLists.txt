@@ -10,7 +10,7 @@ target_compile_options(vp_npu_tests PRIVATE -O0)
 target_compile_definitions(vp_npu_tests PRIVATE VP_NPU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            VP_NPU_PROGRAM_DIR="$<TARGET_FILE_DIR:vp_npu>")
 add_dependencies(vp_npu_tests vp_npu)
-target_link_libraries(vp_npu_tests PRIVATE vp_npu::soc Catch2::Catch2 rapidcheck)
+target_link_libraries(vp_npu_tests PRIVATE vp_npu::contract Catch2::Catch2 rapidcheck)
 include(accellera/accellera.cmake)
 add_subdirectory(plugins)
 

@@ -32,6 +32,8 @@ ExitStatus dispatch(const Options& options) {
       return exec_context(options);
     case Subcommand::kCompare:
       return compare_runs(options);
+    case Subcommand::kContract:
+      return check_contracts(options);
     case Subcommand::kDisassemble:
       disassemble_file(options);
       break;

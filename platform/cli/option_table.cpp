@@ -13,7 +13,9 @@ const std::vector<SubcommandInfo>& subcommand_table() {
        "find the first tensor that differs from a reference"},
       {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
       {Subcommand::kAssemble, "asm", "FILE", "turn assembly into a command stream"},
-      {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"}};
+      {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"},
+      {Subcommand::kContract, "contract", "",
+       "test the chosen component models against their roles"}};
   return table;
 }
 
@@ -24,7 +26,8 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
-  static const std::vector<S> and_list{S::kRun, S::kCompile, S::kExec, S::kCompare, S::kList};
+  static const std::vector<S> choosers{S::kRun,     S::kCompile, S::kExec,
+                                       S::kCompare, S::kList,    S::kContract};
   static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
   static const std::vector<S> compare{S::kCompare};
   static const std::vector<S> writers{S::kRun, S::kCompile, S::kExec, S::kDisassemble,
@@ -32,8 +35,8 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
-      {"hardware", "NAME|FILE", and_list, "a preset or a hardware file; mobile by default"},
-      {"set", "KEY=VALUE", and_list, "change a workload key or hardware.KEY; repeatable"},
+      {"hardware", "NAME|FILE", choosers, "a preset or a hardware file; mobile by default"},
+      {"set", "KEY=VALUE", choosers, "change a workload key or hardware.KEY; repeatable"},
       {"prompt", "TEXT", all, "the text to continue; repeat it for a batch"},
       {"chat", "", all, "make the prompt a user's turn, in the model's own format"},
       {"prompt-ids", "LIST", all, "the prompt as token ids, such as 1,15043,3186; repeatable too"},
@@ -54,6 +57,7 @@ const std::vector<OptionInfo>& option_table() {
       {"check", "", simulators, "look for hazards and reads of unwritten bytes"},
       {"strict", "", simulators, "exit with 3 if a constraint is missed"},
       {"unroll", "layer=N", compilers, "add that layer, tile by tile, to static_timeline.json"},
+      {"role", "ROLE", {S::kContract}, "test only this role, such as mac"},
       {"log-level", "LEVEL", {}, "error, warning, info (the default) or debug"},
       {"help", "", {}, "show this text"},
       {"version", "", {}, "show the version"}};

@@ -110,6 +110,7 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "strict") options.strict = true;
   if (name == "unroll") options.unrolled_layer = parse_unroll(value);
   if (name == "log-level") options.log_level = parse_log_level(value);
+  if (name == "role") options.role = value;
   if (name == "model") options.model = value;
   if (name == "tokenizer") options.tokenizer = value;
   if (name == "prompt") options.prompts.push_back(value);

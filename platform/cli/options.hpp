@@ -21,6 +21,7 @@ enum class Subcommand : std::uint8_t {
   kDisassemble,
   kAssemble,
   kList,
+  kContract,
   kHelp,
   kVersion
 };
@@ -59,6 +60,7 @@ struct Options {
   bool perfetto = true;
   TraceWindow window;
   std::optional<std::int64_t> unrolled_layer;
+  std::string role;
   LogLevel log_level = LogLevel::kInfo;
 
   bool reads_text() const { return !prompts.empty() || !score.empty(); }

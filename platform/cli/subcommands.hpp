@@ -13,6 +13,7 @@ enum class ExitStatus : std::uint8_t { kDone, kFaulted, kBadInput, kConstraintMi
 ExitStatus run_workload(const Options& options);
 ExitStatus exec_context(const Options& options);
 ExitStatus compare_runs(const Options& options);
+ExitStatus check_contracts(const Options& options);
 
 void disassemble_file(const Options& options);
 void assemble_file(const Options& options);

@@ -26,6 +26,11 @@ std::vector<Implementation> copies() {
                               simd_vector, shared_bus_interconnect, lpddr_dram}) {
     Implementation& model = models.emplace_back(original());
     model.describe_costs = nullptr;
+    if (has_defect("formula")) {
+      model.describe_costs = [](const Parameters&, CostModel& costs) {
+        costs.vector_cycles = [](Opcode, const Vector&) { return Cycles{1}; };
+      };
+    }
     if (!has_defect("built_in_name")) model.info.name = "copy";
   }
   if (has_defect("twice")) models.push_back(models.back());

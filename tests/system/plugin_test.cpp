@@ -99,6 +99,21 @@ TEST_CASE("a stored context loads no plug-in unless the user names it again", "[
         run["output"]);
 }
 
+TEST_CASE("the contract runs on a plug-in from the command line", "[plugin][contract]") {
+  const PluginWorkspace here;
+  const Finished kept = here.shell("vp_npu contract --hardware hw/serial.json --role mac");
+  CAPTURE(kept.out, kept.err);
+  CHECK(kept.status == 0);
+  CHECK(contains(kept.out, "mac.model = bit_serial\n  protocol            kept\n"));
+
+  const Finished broken = here.shell(
+      "DEFECT=formula vp_npu contract --role vector --set hardware.plugins=hw/lib/libcopies.so "
+      "--set hardware.vector.model=copy");
+  CHECK(broken.status == 1);
+  CHECK(contains(broken.out, "cost formulas       BROKEN: `ADD"));
+  here.check_refused("vp_npu contract --role dram_", {"--role", "did you mean dram?"});
+}
+
 TEST_CASE("a bad plug-in gets a message that says what to change", "[plugin]") {
   const PluginWorkspace here;
   const std::string run = "vp_npu --workload tiny ";

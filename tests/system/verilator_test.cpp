@@ -35,6 +35,12 @@ TEST_CASE("the Verilog array gives the built-in array's values and cycles", "[pl
   }
 }
 
+TEST_CASE("the Verilog array keeps the contract", "[plugin][contract]") {
+  const Finished run = Workspace().shell(std::string("vp_npu contract --role mac") + kVerilog);
+  CAPTURE(run.out, run.err);
+  CHECK(run.status == 0);
+}
+
 TEST_CASE("the Verilog array refuses another size", "[plugin]") {
   const Workspace here;
   const Finished run =
