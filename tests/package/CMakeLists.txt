@@ -7,8 +7,9 @@ add_subdirectory(${examples}/shared_dram shared_dram)
 add_executable(twin parent/twin.cpp)
 target_include_directories(twin PRIVATE ${examples}/shared_dram)
 target_link_libraries(twin PRIVATE vp_npu::runtime vp_npu::traces)
-# These two are here for the lint.
-add_library(consumers OBJECT EXCLUDE_FROM_ALL compiler_only/compile.cpp models_only/models_only.cpp)
+# These are here for the lint.
+add_library(consumers OBJECT EXCLUDE_FROM_ALL compiler_only/compile.cpp models_only/models_only.cpp
+            own_model/own_model.cpp)
 target_link_libraries(consumers PRIVATE vp_npu::models)
 add_library(planted STATIC planted.cpp)
 target_link_libraries(planted PRIVATE vp_npu::models)
@@ -23,7 +24,7 @@ function(vp_npu_script_test name script)
 endfunction()
 
 set(libraries ${vp_npu_components})
-list(REMOVE_ITEM libraries program)
+list(REMOVE_ITEM libraries program contract soc)  # these run simulations of their own
 list(TRANSFORM libraries REPLACE "(.+)" "$<TARGET_FILE:vp_npu::\\1>")
 vp_npu_script_test("the libraries leave the simulation and the process to their user"
                    check_symbols.py ${PROJECT_SOURCE_DIR} $<TARGET_FILE:planted> ${libraries})

@@ -97,6 +97,17 @@ check minimal "$outside/minimal/build/minimal_soc"
 build_outside platform/examples/shared_dram
 check shared_dram "$outside/shared_dram/build/shared_dram"
 
+step "the plug-ins, in our program and in an integrator's"
+build_outside platform/examples/plugin
+build_outside platform/examples/verilator
+build_outside tests/package/own_model
+for hardware in plugin/build/bit_serial.json verilator/build/verilated_array.json; do
+  quietly "$prefix/bin/vp_npu" --workload tiny --set model.activation_precision=int8 \
+    --hardware "$outside/$hardware" --check --out "$scratch/swapped"
+  quietly "$prefix/bin/vp_npu" contract --role mac --hardware "$outside/$hardware"
+  quietly "$outside/own_model/build/own_model" "$outside/$hardware"
+done
+
 step "the models alone, and the compiler without SystemC"
 build_outside tests/package/models_only -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
 without_systemc build_outside tests/package/compiler_only
