@@ -103,7 +103,7 @@ class PlantedDram : public Flawed<Dram> {
 
  private:
   void take_time(Direction /*direction*/, const Region& region, sc_time& delay) override {
-    const sc_time now = sc_core::sc_time_stamp();
+    const sc_time& now = sc_core::sc_time_stamp();
     const sc_time arrival = has("drops_delay") ? now : now + delay;
     const sc_time start = has("unshared") ? arrival : std::max(arrival, busy_until_);
     busy_until_ = start + time.picoseconds(50.0 * region.shape.bytes());
