@@ -38,7 +38,7 @@ template <class Module>
 Implementation implement(std::string name, std::string summary,
                          std::vector<Parameter> parameters = {},
                          Implementation::CostHook describe_costs = {}) {
-  return {{Module::kRole, std::move(name), std::move(summary), std::move(parameters)},
+  return {{Module::kRole, std::move(name), std::move(summary), std::move(parameters), true, ""},
           [](const char* instance,
              const ComponentContext& context) -> std::unique_ptr<sc_core::sc_module> {
             return std::make_unique<Module>(instance, context);

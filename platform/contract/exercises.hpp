@@ -1,4 +1,4 @@
-// Programs with known results. Their numbers are small, so any order of fp32 sums is exact.
+// Listings with known results. Their numbers are small, so any order of fp32 sums is exact.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 namespace vp_npu::contract {
 
 struct Exercise {
-  Program program;
+  Listing listing;
   Bytes memory;  // afterwards
   std::vector<std::uint32_t> tokens;
 };

@@ -27,9 +27,9 @@ void check_accounts(const FinishedCommand& ran, const std::string& what) {
 
 using Queues = std::map<QueueId, std::vector<FinishedCommand>>;
 
-Queues run_checked(const Program& program, StreamBench& bench) {
-  const Launched launched = bench.run(program);
-  const std::string& what = program.what;
+Queues run_checked(const Listing& listing, StreamBench& bench) {
+  const Launched launched = bench.run(listing);
+  const std::string& what = listing.what;
   require(launched.starts_reported == 1 && launched.ends_reported == 1,
           "{}: the probe must hear once that a launch starts, and once that it ends", what);
   require(launched.commands_started == launched.commands.size(),
@@ -71,7 +71,7 @@ void check_semaphores(StreamBench& bench) {
 }
 
 void check_empty_commands(StreamBench& bench) {
-  const Program empty{"commands of size 0",
+  const Listing empty{"commands of size 0",
                       "LOAD signal=s1\nMATMUL wait=s1 signal=s2\nADD wait=s2"};
   for (const FinishedCommand& ran : bench.run(empty).commands)
     require(ran.start == ran.end, "a command of size 0 took time");
@@ -84,7 +84,7 @@ void check_protocol(const Subject& subject) {
   run_in_own_process([&] {
     StreamBench bench(subject.hardware, subject.registry);
     for (const Exercise& exercise : exercises_for(subject.role))
-      run_checked(exercise.program, bench);
+      run_checked(exercise.listing, bench);
     check_semaphores(bench);
     check_empty_commands(bench);
   });

@@ -79,15 +79,15 @@ bool same_word(const std::uint8_t* one, const std::uint8_t* other) {
 }
 
 void check_exercise(const Exercise& exercise, StreamBench& bench) {
-  const Launched launched = bench.run(exercise.program);
-  require(launched.tokens == exercise.tokens, "{} gave the wrong tokens", exercise.program.what);
+  const Launched launched = bench.run(exercise.listing);
+  require(launched.tokens == exercise.tokens, "{} gave the wrong tokens", exercise.listing.what);
   const std::size_t image_bytes = exercise.memory.size() / 2;
   for (std::size_t at = 0; at < exercise.memory.size(); at += 4) {
     const auto word = [at](const Bytes& bytes) {
       return static_cast<std::uint32_t>(decode_int32(&bytes[at]));
     };
     require(same_word(&launched.memory[at], &exercise.memory[at]),
-            "{} left {:#010x} instead of {:#010x} at {} {:#x}", exercise.program.what,
+            "{} left {:#010x} instead of {:#010x} at {} {:#x}", exercise.listing.what,
             word(launched.memory), word(exercise.memory),
             at < image_bytes ? "system memory offset" : "SRAM address", at % image_bytes);
   }
@@ -102,7 +102,7 @@ void check_values(const Subject& subject) {
       hardware.platform.values["transport"] = transport;
       StreamBench bench(hardware, subject.registry);
       for (Exercise& exercise : exercises_for(subject.role)) {
-        if (transport != "tile") exercise.program.what += " on the transport " + transport;
+        if (transport != "tile") exercise.listing.what += " on the transport " + transport;
         check_exercise(exercise, bench);
       }
     });
@@ -113,7 +113,7 @@ void check_faults(const Subject& subject) {
   for (const bool moves_data : {false, true}) {
     run_in_own_process([&] {
       StreamBench bench(subject.with_data(moves_data), subject.registry);
-      Program sound = exercises_for(subject.role).front().program;
+      Listing sound = exercises_for(subject.role).front().listing;
       sound.what += ", after a fault";
       for (const Mistake& mistake : mistakes_for(subject)) {
         check_mistake(mistake, bench);

@@ -21,13 +21,13 @@ class StreamBench::Platform : public Listener {
     soc_.npu().probe().attach(*this);
   }
 
-  Launched launch(const Program& program) {
+  Launched launch(const Listing& listing) {
     const std::string head = ".needs dma_engines=1\n.entry \"main\"\n.core\n";
-    const Bytes stream = encode(assemble(head + program.code + "\nEND", program.what));
-    offsets_ = decode_stream(stream, program.what).entries.front().sections.front().offsets;
+    const Bytes stream = encode(assemble(head + listing.code + "\nEND", listing.what));
+    offsets_ = decode_stream(stream, listing.what).entries.front().sections.front().offsets;
     seen_ = {};
-    seen_.memory = program.memory;
-    soc_.host().run([&] { run_firmware(stream, program.blanked_instruction); });
+    seen_.memory = listing.memory;
+    soc_.host().run([&] { run_firmware(stream, listing.blanked_instruction); });
     return std::move(seen_);
   }
 
@@ -94,17 +94,17 @@ StreamBench::StreamBench(const Hardware& hardware, const Registry& registry)
 
 StreamBench::~StreamBench() = default;
 
-Launched StreamBench::launch(const Program& program) {
+Launched StreamBench::launch(const Listing& listing) {
   try {
-    return platform_->launch(program);
+    return platform_->launch(listing);
   } catch (const std::exception& error) {
-    throw std::runtime_error(program.what + ": " + error.what());
+    throw std::runtime_error(listing.what + ": " + error.what());
   }
 }
 
-Launched StreamBench::run(const Program& program) {
-  Launched launched = launch(program);
-  require(launched.fault == VP_NPU_FAULT_NONE, "{}: the device faulted: {}", program.what,
+Launched StreamBench::run(const Listing& listing) {
+  Launched launched = launch(listing);
+  require(launched.fault == VP_NPU_FAULT_NONE, "{}: the device faulted: {}", listing.what,
           launched.fault_detail);
   return launched;
 }

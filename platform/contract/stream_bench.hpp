@@ -37,7 +37,7 @@ struct Launched {
   std::vector<FinishedCommand> commands;
 };
 
-struct Program {
+struct Listing {
   std::string what;              // for messages
   std::string code;              // one core's, without END
   Bytes memory;                  // system memory from the address in r1
@@ -50,10 +50,10 @@ class StreamBench {
   StreamBench(const Hardware& hardware, const Registry& registry);
   ~StreamBench();
 
-  Launched launch(const Program& program);
+  Launched launch(const Listing& listing);
 
   // Throws if the device faults.
-  Launched run(const Program& program);
+  Launched run(const Listing& listing);
 
  private:
   class Platform;

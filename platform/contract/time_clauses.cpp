@@ -20,7 +20,7 @@ Figures exercise_times(const Subject& subject, bool moves_data) {
     StreamBench bench(subject.with_data(moves_data), subject.registry);
     Figures times;
     for (const Exercise& exercise : exercises_for(subject.role)) {
-      const Launched launched = bench.run(exercise.program);
+      const Launched launched = bench.run(exercise.listing);
       Picoseconds busy = 0;
       for (const FinishedCommand& ran : launched.commands) busy += ran.end - ran.start;
       times.insert(times.end(), {launched.time / kCyclePs, busy / kCyclePs});
@@ -33,7 +33,7 @@ void compare_times(const Subject& subject, const Figures& first, const Figures& 
                    const char* difference) {
   const std::vector<Exercise> exercises = exercises_for(subject.role);
   for (std::size_t at = 0; at < first.size(); ++at) {
-    require(first[at] == second[at], "{} took {} cycles, and {} {}", exercises[at / 2].program.what,
+    require(first[at] == second[at], "{} took {} cycles, and {} {}", exercises[at / 2].listing.what,
             first[at], second[at], difference);
   }
 }

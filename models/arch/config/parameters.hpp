@@ -22,15 +22,15 @@ struct Parameter {
   std::vector<std::string> choices;
 
   static Parameter flag(std::string name, bool value, std::string help) {
-    return {std::move(name), value, std::move(help)};
+    return {std::move(name), value, std::move(help), 0, 0, {}};
   }
   static Parameter integer(std::string name, std::int64_t value, double lowest, double highest,
                            std::string help) {
-    return {std::move(name), value, std::move(help), lowest, highest};
+    return {std::move(name), value, std::move(help), lowest, highest, {}};
   }
   static Parameter real(std::string name, double value, double lowest, double highest,
                         std::string help) {
-    return {std::move(name), value, std::move(help), lowest, highest};
+    return {std::move(name), value, std::move(help), lowest, highest, {}};
   }
   // The first choice is the default.
   static Parameter choice(std::string name, const std::vector<std::string>& choices,
