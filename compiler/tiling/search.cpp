@@ -8,7 +8,7 @@ namespace vp_npu {
 namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
-constexpr double kLeastGainOfCores = 0.02;  // their contention is the estimate's weakest part
+constexpr double kLeastGainOfCores = 0.005;
 constexpr std::int64_t kLargestSlot = kMiB;
 constexpr std::int64_t kSlotRange = 32;  // slots this much below the largest are not worth trying
 
