@@ -103,17 +103,23 @@ def measure(program: Program) -> Iterator[Figure]:
         worst, where = max(ratios)
         yield Figure(f"grid {name}: time over its bound, least", min(ratios)[0], lowest=0.99)
         yield Figure(f"grid {name}: time over its bound, median", median, highest=1.1)
-        yield Figure(f"grid {name}: time over its bound, worst", worst, highest=1.5, note=label(where))
+        yield Figure(
+            f"grid {name}: time over its bound, worst", worst, highest=1.5, note=label(where)
+        )
         bare = max(phases[name].over_bare_bound for phases in grid.values())
         yield Figure(f"grid {name}: the same, with no SRAM for weights in flight", bare)
         yield Figure(f"grid {name}: error of the estimate, median", error, highest=0.05)
     for axis in ("sram_kb", "gbps", "cores"):
         worst, where = max(slowdowns(grid, axis))
-        yield Figure(f"grid: worst slowdown from more {axis}", worst, highest=1.02, note=label(where))
+        yield Figure(
+            f"grid: worst slowdown from more {axis}", worst, highest=1.02, note=label(where)
+        )
 
     for model in AXES["model"]:
         one, four = (
-            run(program, Point(str(model), 1024, 2048, 32, cores, 34), "all")["phases"]["prefill"]["time_ms"]
+            run(program, Point(str(model), 1024, 2048, 32, cores, 34), "all")["phases"]["prefill"][
+                "time_ms"
+            ]
             for cores in (1, 4)
         )
         yield Figure(f"{model}: compute-bound prefill, speed-up on 4 cores", one / four, lowest=3.4)

@@ -107,7 +107,9 @@ class Bound:
         return min(choices) - min(inputs, self.on_chip)
 
     def attention(self, tokens: int, position: int, other_bytes: float) -> Work:
-        heads, kv_heads, dim = (self.model[key] for key in ("num_heads", "num_kv_heads", "head_dim"))
+        heads, kv_heads, dim = (
+            self.model[key] for key in ("num_heads", "num_kv_heads", "head_dim")
+        )
         scores = heads * (tokens * position + tokens * (tokens + 1) / 2)
         padded = ceil(dim / self.rows) * self.rows + ceil(dim / self.cols) * self.cols
         # So many tokens' queries and sums fit on the chip, and share one read of the cache.
