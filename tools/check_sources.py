@@ -19,10 +19,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
+
+from tidy_batches import acquitted, batches_of
 
 ROOT = Path(__file__).resolve().parent.parent
 VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vp_npu/clang-tidy"
@@ -34,11 +35,11 @@ class Unit:
     directory: Path
     command: list[str]
 
-
-@dataclass(frozen=True)
-class Verdict:
-    problems: str  # empty if the unit is clean
-    tidy_s: float | None = None  # None if clang-tidy did not have to run
+    def flags(self) -> tuple[str, ...]:
+        """The command without the compiler and its files."""
+        place = self.command.index("-o")
+        words = self.command[1:place] + self.command[place + 2 :]
+        return tuple(word for word in words if word not in {"-c", str(self.source)})
 
 
 def run(command: list[str], directory: Path) -> tuple[bool, str]:
@@ -77,18 +78,30 @@ def verdict_file(unit: Unit, inputs: list[Path], tidy_version: str) -> Path:
     return VERDICTS / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def check(unit: Unit, build: Path, tidy_version: str) -> Verdict:
-    complaints, inputs = compile_unit(unit)
-    if complaints:
-        return Verdict(complaints)
-    remembered = verdict_file(unit, inputs, tidy_version)
-    if remembered.exists():
-        return Verdict("")
-    start = time.monotonic()
-    clean, output = run(["clang-tidy", "--quiet", "-p", str(build), str(unit.source)], ROOT)
-    if clean:
-        remembered.touch()
-    return Verdict("" if clean else output, time.monotonic() - start)
+def tidy(batch: list[Unit], verdicts: dict[Path, Path], build: Path) -> list[str]:
+    """What clang-tidy says of each unit that is not clean."""
+    sources = [unit.source for unit in batch]
+    clean = acquitted(sources, list(batch[0].flags()), batch[0].directory, ROOT / ".clang-tidy")
+    problems = []
+    for source in sources:
+        command = ["clang-tidy", "--quiet", "-p", str(build), str(source)]
+        passed, output = (True, "") if source in clean else run(command, ROOT)
+        if passed:
+            verdicts[source].touch()
+        else:
+            problems.append(output)
+    return problems
+
+
+def in_batches(units: list[Unit]) -> list[list[Unit]]:
+    by_flags: dict[tuple[str, ...], dict[Path, Unit]] = {}
+    for unit in units:
+        by_flags.setdefault(unit.flags(), {})[unit.source] = unit
+    return [
+        [alike[source] for source in batch]
+        for alike in by_flags.values()
+        for batch in batches_of(list(alike))
+    ]
 
 
 def read_units(build: Path) -> list[Unit]:
@@ -114,15 +127,22 @@ def main() -> int:
 
     failed = 0
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        pending = {pool.submit(check, unit, build, tidy_version): unit for unit in units}
         try:
+            verdicts, unchecked = {}, []
+            for unit, (complaints, inputs) in zip(
+                units, pool.map(compile_unit, units), strict=True
+            ):
+                failed += bool(complaints)
+                print(complaints, end="", flush=True)
+                verdict = verdict_file(unit, inputs, tidy_version)
+                if not complaints and not verdict.exists():
+                    verdicts[unit.source] = verdict
+                    unchecked.append(unit)
+            pending = [pool.submit(tidy, batch, verdicts, build) for batch in in_batches(unchecked)]
             for count, future in enumerate(as_completed(pending), 1):
-                verdict = future.result()
-                failed += bool(verdict.problems)
-                if verdict.tidy_s is not None:
-                    source = os.path.relpath(pending[future].source, ROOT)
-                    print(f"[{count}/{len(units)}] {source} ({verdict.tidy_s:.0f} s)")
-                print(verdict.problems, end="", flush=True)
+                failed += len(future.result())
+                print(f"[{count}/{len(pending)}] clang-tidy")
+                print(*future.result(), sep="", end="", flush=True)
         finally:
             pool.shutdown(cancel_futures=True)
     print(f"{len(units) - failed} of {len(units)} translation units are clean")

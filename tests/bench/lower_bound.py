@@ -104,7 +104,7 @@ class Bound:
             block_cols = self.on_chip // (SUM_BYTES * ceil(m / row_blocks))
             if block_cols > 0:
                 choices.append(weights * row_blocks + inputs * ceil(n / block_cols))
-        return min(choices) - min(inputs, self.on_chip)
+        return float(min(choices) - min(inputs, self.on_chip))
 
     def attention(self, tokens: int, position: int, other_bytes: float) -> Work:
         heads, kv_heads, dim = (

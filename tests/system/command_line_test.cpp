@@ -22,9 +22,9 @@ TEST_CASE("a run prints a summary and writes its files") {
   const Workspace here;
   const Finished run = here.shell("vp_npu --workload tiny.json --check");
   REQUIRE(run.status == 0);
-  for (const char* part :
-       {"tiny: llama, 2 layers", "mobile", "functional", "Time to first token", "tokens/s", "is bound by",
-        "Costliest operators", "no hazards", "KV cache", "out/tiny/", "appear only as averages"}) {
+  for (const char* part : {"tiny: llama, 2 layers", "mobile", "functional", "Time to first token",
+                           "tokens/s", "is bound by", "Costliest operators", "no hazards",
+                           "KV cache", "out/tiny/", "appear only as averages"}) {
     CAPTURE(part);
     CHECK(contains(run.out, part));
   }

@@ -55,7 +55,8 @@ TEST_CASE("each prompt of a batch gets its own tokens, and stops at its own end"
   };
   const std::uint32_t stop = alone(common, lengths[1])[1];
   const std::vector<SettingList> variants{
-      {}, {"decode.sampling.top_k=20", "compiler.fusion=false"},
+      {},
+      {"decode.sampling.top_k=20", "compiler.fusion=false"},
       {"decode.loop_mode=until_eos", setting("decode.eos_token", stop)}};
   const SettingList settings = with(common, variants[GENERATE(0, 1, 2)]);
 

@@ -28,7 +28,7 @@ struct Setting {
   Origin origin;                        // its value is JSON text
   Layer layer = Layer::kDefault;
   std::optional<std::vector<std::string>> texts;  // for a list that holds nothing but text
-  std::string list;  // a list, as JSON text
+  std::string list;                               // a list, as JSON text
 
   // null stands for a key that is left out.
   bool is_null() const { return origin.value == "null"; }
