@@ -94,8 +94,8 @@ Compilation compile(const Workload& workload, const Hardware& hardware, const Co
     const Stream& stream = result.streams.emplace_back(schedule_phase(target, plan));
     result.context.phases.push_back(
         {phase.name(), encode(stream), phase.pass_tokens,
-         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
-             (workload.batch / phase.sequences)});
+         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) * workload.batch /
+             phase.sequences});
     result.context.phases.back().taps = list_taps(result.graph, plan);
   }
   result.mac_cols = hardware.mac_cols();

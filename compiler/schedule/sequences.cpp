@@ -6,8 +6,8 @@
 
 namespace vp_npu {
 
-Sequences::Sequences(Program& program, const Core& core, const Expr& first, std::int64_t count)
-    : program_(program), core_(core), first_(first), count_(count) {}
+Sequences::Sequences(Program& program, const Core& core, Expr first, std::int64_t count)
+    : program_(program), core_(core), first_(std::move(first)), count_(count) {}
 
 Expr Sequences::field(const Expr& sequence, std::int64_t offset) const {
   return parameter(VP_NPU_PARAM_SEQUENCE + offset) + (first_ + sequence) * VP_NPU_SEQUENCE_BYTES;

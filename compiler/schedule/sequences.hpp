@@ -21,7 +21,7 @@ struct Place {
 class Sequences {
  public:
   // `count` records, from number `first` on.
-  Sequences(Program& program, const Core& core, const Expr& first, std::int64_t count);
+  Sequences(Program& program, const Core& core, Expr first, std::int64_t count);
 
   std::int64_t count() const { return count_; }
   Expr field(const Expr& sequence, std::int64_t offset) const;

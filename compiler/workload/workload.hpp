@@ -74,30 +74,31 @@ struct Workload {
   std::vector<Gemm> gemms;  // instead of a model and its lengths
   ModelShape model;
   Precisions precisions;
-  bool has_weights = false;                   // and so a functional run
-  std::optional<std::uint64_t> weights_seed;  // if they are random
+  std::optional<std::uint64_t> weights_seed;  // if the weights are random
 
   std::int64_t max_seq_len = 0;
   std::int64_t prompt_tokens = 0;
   std::int64_t chunk_tokens = 0;  // per prefill pass; 0 lets the compiler choose
   std::int64_t max_new_tokens = 0;
   std::int64_t context_len = 0;
-  bool all_logits = false;           // of every prompt token, not only of the last
   std::vector<LayerRun> layer_runs;  // those that run, rising
-  bool keeps_cache = true;
-  bool smart_mask = false;  // the cache's layout; every pass then has a whole chunk
   std::int64_t batch = 1;
   std::int64_t kv_block_positions = 1;  // decode reads whole blocks
   std::int64_t cores = 0;               // that share each layer; 0 lets the compiler choose
-  bool fuses = true;
 
   SamplingRule sampling;
-  bool until_eos = false;
   std::optional<std::int64_t> eos_token;  // instead of the checkpoint's
 
+  Constraints constraints;
+
+  bool has_weights = false;  // and so a functional run
+  bool all_logits = false;   // of every prompt token, not only of the last
+  bool keeps_cache = true;
+  bool smart_mask = false;  // the cache's layout; every pass then has a whole chunk
+  bool fuses = true;
+  bool until_eos = false;
   TilePolicy prefill_policy = TilePolicy::kMaxThroughput;
   TilePolicy decode_policy = TilePolicy::kMinLatency;
-  Constraints constraints;
 
   Origins origins;  // by workload key, such as "model.num_layers"
 
