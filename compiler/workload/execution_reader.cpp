@@ -64,7 +64,8 @@ void read_stride(WorkloadValues& values, Workload& workload) {
   const std::string key = "decode.kv_read_stride_bytes";
   if (workload.max_new_tokens == 0) return values.ignore(key, "there is no decode step");
   const std::int64_t stride = values.find<std::int64_t>(key).value_or(0);
-  const std::int64_t row = cache_format(workload).bytes(workload.model.head_dim);
+  const std::int64_t row =
+      std::max<std::int64_t>(1, cache_format(workload).bytes(workload.model.head_dim));
   if (stride != 0 && stride < row) {
     throw InputError(values.origin(key), fmt::format("one position of a head takes {} bytes", row),
                      "give a multiple of that");

@@ -82,7 +82,7 @@ TrialResult timed(const SettingList& settings) {
 TEST_CASE("a batch reads the weights once a step") {
   const double one = timed({}).dram_read_bytes[1];
   const double four = timed({"decode.batch=4"}).dram_read_bytes[1];
-  const double caches = 2.0 * 2 * 256 * 2 * (8 * 13 + 8 * 9 / 2);
+  const double caches = 2.0 * 2 * 256 * 2 * (8 * 13 + 8 * 9 / 2.0);
   CHECK(four - one > 3 * caches);
   CHECK(four - one < 3 * caches + 0.01 * one);
 }
