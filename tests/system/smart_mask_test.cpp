@@ -31,7 +31,7 @@ Trial any_smart_mask_trial(std::vector<SettingList> more) {
   more.push_back({kSmartMask, "decode.kv_read_stride_bytes=null"});
   Trial trial = any_trial(more);
   const Workload workload = configuration_of(trial).workload;
-  const std::int64_t spare = pick_one<std::int64_t>({0, 1, pick(2, 300)});
+  const auto spare = pick_one<std::int64_t>({0, 1, pick(2, 300)});
   trial.settings.push_back(setting("memory.context_len", workload.context_len + spare));
   if (pick(0, 1) == 0) trial.prompt_tokens = pick(1, workload.max_seq_len);
   RC_LOG() << " --set " << trial.settings.back() << ", a prompt of " << trial.prompt_tokens;
