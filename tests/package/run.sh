@@ -76,7 +76,8 @@ done
 dpkg-deb --extract "$scratch"/deb/*.deb "$scratch/unpacked"
 
 step "a parent project with add_subdirectory and its own SystemC target"
-build "$clone/tests/package/parent" "$clone/build-parent"
+CMAKE_CXX_COMPILER_LAUNCHER=${CCACHE_BASEDIR:+$root/tests/package/as_top_level.sh} \
+  build "$clone/tests/package/parent" "$clone/build-parent"
 check twin "$clone/build-parent/twin"
 quietly without_systemc cmake -S "$clone" -B "$clone/build-compiler" -DVP_NPU_COMPONENTS=compiler
 
