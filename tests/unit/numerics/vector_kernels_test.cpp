@@ -127,7 +127,7 @@ TEST_CASE("Softmax steps over tiles give masked attention, and zeros for unseen 
     const Index keys = tile * pick(1, 4);
     const Band band = any_band();
     // Large enough to overflow without the running maximum, or to lie near the lower cap.
-    const double level = pick_one<double>({200, -600});
+    const auto level = pick_one<double>({200, -600});
     const Formula scores = [&](Index row, Index key) { return level + 4 * noise(1)(row, key); };
     const Formula values = noise(2);
     Memory memory;
