@@ -6,7 +6,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" vp_npu_is_top
 option(VP_NPU_BUILD_TESTS "Build the tests" ${vp_npu_is_top_level})
 option(VP_NPU_INSTALL "Install what is built" ${vp_npu_is_top_level})
 option(VP_NPU_WERROR "Treat compiler warnings as errors" OFF)
-set(vp_npu_choices driver compiler models traces runtime contract program)
+set(vp_npu_choices driver compiler models traces text runtime contract program)
 if(NOT DEFINED VP_NPU_COMPONENTS)
   set(VP_NPU_COMPONENTS ${vp_npu_choices} CACHE STRING "What to build, with all that it links")
 endif()

@@ -1,10 +1,10 @@
-# find_package(vp_npu [COMPONENTS driver compiler models traces runtime contract]); without a
+# find_package(vp_npu [COMPONENTS driver compiler models traces text runtime contract]); without a
 # list, all of them. Only what the chosen components link is looked for.
 cmake_policy(VERSION 3.20)
 include(${CMAKE_CURRENT_LIST_DIR}/components.cmake)
 
 if(NOT vp_npu_FIND_COMPONENTS)
-  set(vp_npu_FIND_COMPONENTS driver compiler models traces runtime contract)
+  set(vp_npu_FIND_COMPONENTS driver compiler models traces text runtime contract)
   foreach(vp_npu_wanted IN LISTS vp_npu_FIND_COMPONENTS)
     set(vp_npu_FIND_REQUIRED_${vp_npu_wanted} TRUE)
   endforeach()

@@ -5,9 +5,12 @@
 #include <numeric>
 
 #include "compiler/emit/taps.hpp"
+#include "compiler/gpu_streams.hpp"
 #include "compiler/graph/fusion.hpp"
 #include "compiler/graph/gemms.hpp"
+#include "compiler/graph/hand_over.hpp"
 #include "compiler/graph/transformer.hpp"
+#include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
 #include "compiler/schedule/phase_schedule.hpp"
@@ -65,6 +68,29 @@ std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workloa
   return plans;
 }
 
+// Sets the result's graph and plans. False if the SRAM is too small.
+bool plan_graph(const Graph& plain, const Workload& workload, const Hardware& hardware,
+                const CostModel& costs, Compilation& result) {
+  const auto fits = [&](const Graph& graph) {
+    result.graph = workload.gpu_layers ? with_hand_over(graph) : graph;
+    result.plans = plan_phases({result.graph, result.weights, hardware, costs}, workload);
+    return !result.plans.empty();
+  };
+  // The plain graph's smallest tiles need not hold whole heads.
+  return (workload.fuses && fits(fused(plain))) || fits(plain);
+}
+
+// Likewise, with the tiles in what the cache leaves of the SRAM.
+bool plan_around_cache(Graph plain, const Workload& workload, Hardware hardware,
+                       const CostModel& costs, Compilation& result) {
+  const std::int64_t left_kb =
+      (hardware.sram_bytes() - plain.cache.sequences * sequence_cache_bytes(plain)) / kKiB;
+  if (left_kb <= 0 || !plain.cache.is_kept || plain.cache.needs_zeros()) return false;
+  plain.cache.in_sram = true;
+  hardware[Role::kSram].parameters.values["size_kb"] = left_kb;
+  return plan_graph(plain, workload, hardware, costs, result);
+}
+
 [[noreturn]] void refuse_sram(const Target& target, const Workload& workload) {
   std::int64_t bytes = 0;
   for (const Phase& phase : phases_of(workload))
@@ -79,15 +105,14 @@ std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workloa
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs) {
   const Graph plain = workload.is_gemm() ? build_gemms(workload) : build_transformer(workload);
   check_model_fits(plain, workload, hardware);
-  Compilation result{workload.fuses ? fused(plain) : plain,
-                     plan_weight_image(plain, hardware.mac_rows())};
+  Compilation result{{}, plan_weight_image(plain, hardware.mac_rows())};
   const Target target{result.graph, result.weights, hardware, costs};
-  result.plans = plan_phases(target, workload);
-  if (result.plans.empty() && workload.fuses) {
-    result.graph = plain;  // its smallest tiles need not hold whole heads
-    result.plans = plan_phases(target, workload);
+  if (!(workload.prefers_sram_cache &&
+        plan_around_cache(plain, workload, hardware, costs, result)) &&
+      !plan_graph(plain, workload, hardware, costs, result)) {
+    refuse_sram(target, workload);
   }
-  if (result.plans.empty()) refuse_sram(target, workload);
+  if (workload.gpu_layers) result.context.gpu_phases = compile_gpu_streams(target, result.plans);
 
   for (const PhasePlan& plan : result.plans) {
     const Phase& phase = plan.phase;

@@ -73,9 +73,17 @@ struct Context {
   CacheShape cache;
   std::vector<CompiledPhase> phases;
   std::vector<std::uint32_t> stop_tokens;  // the checkpoint's
+  std::vector<CompiledPhase> gpu_phases;   // as `phases`, if layers may run on the GPU
 
-  // These layouts read positions that nothing has written yet, and need zeros there.
-  bool reads_unwritten_cache() const { return cache.block_positions > 1 || cache.is_smart_mask(); }
+  bool reads_unwritten_cache() const { return cache.needs_zeros(); }
+  // In the order of their places.
+  std::vector<CompiledPhase*> all_streams() {
+    std::vector<CompiledPhase*> all;
+    for (std::vector<CompiledPhase>* list : {&phases, &gpu_phases}) {
+      for (CompiledPhase& phase : *list) all.push_back(&phase);
+    }
+    return all;
+  }
 };
 
 }  // namespace vp_npu

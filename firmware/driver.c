@@ -1,27 +1,11 @@
+/* Opens the device, and loads, launches and awaits streams. */
 #include "firmware/driver.h"
 
-#include "firmware/parameter_block.h"
+#include "firmware/access.h"
 #include "firmware/registers.h"
 #include "firmware/stream_format.h"
 
-static uint32_t read_register(const struct vp_npu_device* device, uint32_t offset) {
-  return device->hooks.read_register(device->hooks.context, offset);
-}
-
-static void write_register(const struct vp_npu_device* device, uint32_t offset, uint32_t value) {
-  device->hooks.write_register(device->hooks.context, offset, value);
-}
-
-static void write_address(const struct vp_npu_device* device, uint32_t offset, uint64_t address) {
-  write_register(device, offset, (uint32_t)address);
-  write_register(device, offset + 4, (uint32_t)(address >> 32));
-}
-
-static enum vp_npu_status write_memory(const struct vp_npu_device* device, uint64_t address,
-                                       const uint8_t* bytes, size_t length) {
-  const bool written = device->hooks.write_memory(device->hooks.context, address, bytes, length);
-  return written ? VP_NPU_OK : VP_NPU_MEMORY_ERROR;
-}
+enum { STOPPED = VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT };
 
 static bool is_named(const uint8_t* entry, const char* name) {
   for (; *entry == (uint8_t)*name; ++entry, ++name) {
@@ -36,113 +20,129 @@ enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu
   device->cores = read_register(device, VP_NPU_REG_CORES);
   device->sram_bytes = read_register(device, VP_NPU_REG_SRAM_BYTES);
   device->dma_engines = read_register(device, VP_NPU_REG_DMA_ENGINES);
-  write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
-  write_register(device, VP_NPU_REG_IRQ_ENABLE, VP_NPU_IRQ_ALL);
+  vp_npu_reset(device);
+  vp_npu_set_token_interrupts(device, true);
   return VP_NPU_OK;
+}
+
+void vp_npu_reset(const struct vp_npu_device* device) {
+  write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
+}
+
+static bool fits(const struct vp_npu_device* device, const uint8_t* stream) {
+  const uint32_t cache_bytes = vp_npu_read32(stream + VP_NPU_HEADER_WEIGHT_CACHE_BYTES);
+  return vp_npu_read32(stream + VP_NPU_HEADER_CORES) <= device->cores &&
+         vp_npu_read32(stream + VP_NPU_HEADER_SRAM_BYTES) <= device->sram_bytes &&
+         vp_npu_read32(stream + VP_NPU_HEADER_DMA_ENGINES) <= device->dma_engines &&
+         (cache_bytes == 0 || cache_bytes <= read_register(device, VP_NPU_REG_WEIGHT_CACHE_BYTES));
+}
+
+enum vp_npu_status vp_npu_find_entry(const struct vp_npu_device* device, const uint8_t* stream,
+                                     size_t length, const char* entry, uint32_t* index) {
+  if (vp_npu_check_stream(stream, length) != VP_NPU_STREAM_OK) return VP_NPU_BAD_STREAM;
+  if (!fits(device, stream)) return VP_NPU_WRONG_HARDWARE;
+  for (*index = 0; *index < vp_npu_read32(stream + VP_NPU_HEADER_ENTRIES); ++*index) {
+    if (is_named(stream + vp_npu_entry_offset(stream, *index), entry)) return VP_NPU_OK;
+  }
+  return VP_NPU_NO_SUCH_ENTRY;
 }
 
 enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stream, size_t length,
                                uint64_t address, const char* entry,
                                struct vp_npu_program* program) {
-  if (vp_npu_check_stream(stream, length) != VP_NPU_STREAM_OK) return VP_NPU_BAD_STREAM;
-  const uint32_t cache_bytes = vp_npu_read32(stream + VP_NPU_HEADER_WEIGHT_CACHE_BYTES);
-  if (vp_npu_read32(stream + VP_NPU_HEADER_CORES) > device->cores ||
-      vp_npu_read32(stream + VP_NPU_HEADER_SRAM_BYTES) > device->sram_bytes ||
-      vp_npu_read32(stream + VP_NPU_HEADER_DMA_ENGINES) > device->dma_engines ||
-      (cache_bytes != 0 && cache_bytes > read_register(device, VP_NPU_REG_WEIGHT_CACHE_BYTES))) {
-    return VP_NPU_WRONG_HARDWARE;
-  }
-  for (uint32_t index = 0; index < vp_npu_read32(stream + VP_NPU_HEADER_ENTRIES); ++index) {
-    if (is_named(stream + vp_npu_entry_offset(stream, index), entry)) {
-      *program = (struct vp_npu_program){address, index};
-      return write_memory(device, address, stream, length);
-    }
-  }
-  return VP_NPU_NO_SUCH_ENTRY;
+  uint32_t index = 0;
+  const enum vp_npu_status found = vp_npu_find_entry(device, stream, length, entry, &index);
+  if (found != VP_NPU_OK) return found;
+
+  const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
+  const bool is_first = !(status & VP_NPU_STATUS_MODEL_LOADED);
+  if (is_first && (status & STOPPED)) return VP_NPU_BUSY;
+  if (write_memory(device, address, stream, length) != VP_NPU_OK) return VP_NPU_MEMORY_ERROR;
+  if (is_first) write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_LOAD_MODEL);
+  *program = (struct vp_npu_program){.address = address, .entry = index};
+  return VP_NPU_OK;
 }
 
-static uint32_t bits_of(float value) {
-  const union {
-    float value;
-    uint32_t bits;
-  } both = {value};
-  return both.bits;
-}
-
-void vp_npu_encode_request(const struct vp_npu_request* request, uint8_t* block) {
-  for (size_t i = 0; i < VP_NPU_PARAM_BYTES; ++i) block[i] = 0;
-  vp_npu_write64(block + VP_NPU_PARAM_WEIGHTS, request->weights);
-  vp_npu_write64(block + VP_NPU_PARAM_ACTIVATIONS, request->activations);
-  vp_npu_write32(block + VP_NPU_PARAM_FIRST_LAYER, request->first_layer);
-  vp_npu_write32(block + VP_NPU_PARAM_LAYERS, request->layers);
-  vp_npu_write32(block + VP_NPU_PARAM_STEPS, request->steps);
-  vp_npu_write32(block + VP_NPU_PARAM_INVERSE_TEMPERATURE, bits_of(request->inverse_temperature));
-  vp_npu_write32(block + VP_NPU_PARAM_TOP_P, bits_of(request->top_p));
-  vp_npu_write32(block + VP_NPU_PARAM_SEED, request->seed);
-  vp_npu_write32(block + VP_NPU_PARAM_SEQUENCE_INDEX, request->sequence);
-  size_t stops = 0;
-  for (; stops < request->stop_count && stops < VP_NPU_MAX_STOP_TOKENS; ++stops) {
-    vp_npu_write32(block + VP_NPU_PARAM_STOP_TOKENS + 4 * stops, request->stop_tokens[stops]);
-  }
-  vp_npu_write32(block + VP_NPU_PARAM_STOP_COUNT, (uint32_t)stops);
-  uint8_t* sequence = block + VP_NPU_PARAM_SEQUENCE;
-  vp_npu_write64(sequence + VP_NPU_SEQUENCE_KV_CACHE, request->kv_cache);
-  vp_npu_write64(sequence + VP_NPU_SEQUENCE_PROMPT, request->prompt);
-  vp_npu_write32(sequence + VP_NPU_SEQUENCE_LENGTH, request->prompt_tokens);
-  vp_npu_write32(sequence + VP_NPU_SEQUENCE_POSITION, request->position);
-}
-
-enum vp_npu_status vp_npu_prepare(struct vp_npu_device* device, uint64_t parameters,
-                                  const struct vp_npu_request* request, const uint32_t* prompt) {
-  uint8_t bytes[VP_NPU_PARAM_BYTES];
-  vp_npu_encode_request(request, bytes);
-  enum vp_npu_status status = write_memory(device, parameters, bytes, VP_NPU_PARAM_SEQUENCE);
-  if (status != VP_NPU_OK) return status;
-  const uint64_t record =
-      VP_NPU_PARAM_SEQUENCE + (uint64_t)request->sequence * VP_NPU_SEQUENCE_BYTES;
-  status = write_memory(device, parameters + record, bytes + VP_NPU_PARAM_SEQUENCE,
-                        VP_NPU_SEQUENCE_BYTES);
-
-  for (size_t done = 0; done < request->prompt_tokens && status == VP_NPU_OK;) {
-    const uint64_t address = request->prompt + 4 * (uint64_t)done;
-    size_t length = 0;
-    for (; done < request->prompt_tokens && length < sizeof bytes; length += 4) {
-      vp_npu_write32(bytes + length, prompt[done++]);
-    }
-    status = write_memory(device, address, bytes, length);
-  }
-  return status;
+enum vp_npu_status vp_npu_unload(struct vp_npu_device* device) {
+  if (read_register(device, VP_NPU_REG_STATUS) & STOPPED) return VP_NPU_BUSY;
+  write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_UNLOAD_MODEL);
+  return VP_NPU_OK;
 }
 
 enum vp_npu_status vp_npu_launch(struct vp_npu_device* device, const struct vp_npu_program* program,
                                  uint64_t parameters) {
-  if (read_register(device, VP_NPU_REG_STATUS) & (VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT)) {
-    return VP_NPU_BUSY;
-  }
-  write_address(device, VP_NPU_REG_STREAM_ADDR, program->address);
-  write_address(device, VP_NPU_REG_PARAM_ADDR, parameters);
+  if (device->hooks.before_launch != NULL) device->hooks.before_launch(device->hooks.context);
+  const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
+  if (status & STOPPED) return VP_NPU_BUSY;
+  if (!(status & VP_NPU_STATUS_MODEL_LOADED)) return VP_NPU_NO_MODEL;
+  device->parameters = parameters;
+  device->launched = *program;
+  write_pair(device, VP_NPU_REG_STREAM_ADDR, VP_NPU_REG_STREAM_ADDR_HI, program->address);
+  write_pair(device, VP_NPU_REG_PARAM_ADDR, VP_NPU_REG_PARAM_ADDR_HI, parameters);
   write_register(device, VP_NPU_REG_DOORBELL, program->entry);
   return VP_NPU_OK;
 }
 
-enum vp_npu_status vp_npu_wait(struct vp_npu_device* device, vp_npu_token_handler on_token,
-                               void* user) {
-  uint32_t status = read_register(device, VP_NPU_REG_STATUS);
-  for (; status & (VP_NPU_STATUS_BUSY | VP_NPU_STATUS_TOKEN_READY);
-       status = read_register(device, VP_NPU_REG_STATUS)) {
+static enum vp_npu_status collect_fault(struct vp_npu_device* device) {
+  device->fault_code = read_register(device, VP_NPU_REG_FAULT_CODE);
+  device->fault_offset = read_register(device, VP_NPU_REG_FAULT_OFFSET);
+  vp_npu_reset(device);
+  return VP_NPU_FAULTED;
+}
+
+/* Takes tokens until the launch ends or calls, and returns STATUS. */
+static uint32_t await_stop(struct vp_npu_device* device, vp_npu_token_handler on_token,
+                           void* user) {
+  for (;;) {
+    const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
     if (status & VP_NPU_STATUS_TOKEN_READY) {
       const uint32_t token = read_register(device, VP_NPU_REG_TOKEN);
       if (on_token != NULL) on_token(user, token);
-    } else {
+    } else if ((status & VP_NPU_STATUS_CALLING) || !(status & VP_NPU_STATUS_BUSY)) {
+      return status;
+    } else if (!device->polls) {
       device->hooks.wait_for_interrupt(device->hooks.context);
+    } else if (device->hooks.pause != NULL) {
+      device->hooks.pause(device->hooks.context);
     }
   }
-  write_register(device, VP_NPU_REG_IRQ_STATUS, VP_NPU_IRQ_ALL);
-  if (status & VP_NPU_STATUS_DONE) return VP_NPU_OK;
-  if (!(status & VP_NPU_STATUS_FAULT)) return VP_NPU_CANCELLED;
+}
 
-  device->fault_code = read_register(device, VP_NPU_REG_FAULT_CODE);
-  device->fault_offset = read_register(device, VP_NPU_REG_FAULT_OFFSET);
-  write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
-  return VP_NPU_FAULTED;
+static enum vp_npu_status end_launch(struct vp_npu_device* device, uint32_t status) {
+  write_register(device, VP_NPU_REG_IRQ_STATUS, VP_NPU_IRQ_ALL);
+  if (status & VP_NPU_STATUS_FAULT) return collect_fault(device);
+  return status & VP_NPU_STATUS_DONE ? VP_NPU_OK : VP_NPU_CANCELLED;
+}
+
+static enum vp_npu_status serve_call(const struct vp_npu_device* device) {
+  struct vp_npu_device* gpu = device->gpu;
+  if (gpu == NULL || device->launched.gpu_address == 0 ||
+      read_register(device, VP_NPU_REG_CALL) != VP_NPU_CALL_GPU) {
+    return VP_NPU_NO_GPU;
+  }
+  const struct vp_npu_program program = {.address = device->launched.gpu_address};
+  if (vp_npu_launch(gpu, &program, device->parameters) != VP_NPU_OK) return VP_NPU_NO_GPU;
+  if (end_launch(gpu, await_stop(gpu, NULL, NULL)) == VP_NPU_OK) return VP_NPU_OK;
+  vp_npu_reset(gpu);
+  return VP_NPU_GPU_FAULTED;
+}
+
+enum vp_npu_status vp_npu_wait(struct vp_npu_device* device, vp_npu_token_handler on_token,
+                               void* user) {
+  for (;;) {
+    const uint32_t status = await_stop(device, on_token, user);
+    if (!(status & VP_NPU_STATUS_CALLING)) return end_launch(device, status);
+    const enum vp_npu_status served = serve_call(device);
+    if (served != VP_NPU_OK) {
+      vp_npu_reset(device);
+      return served;
+    }
+    write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESUME);
+  }
+}
+
+bool vp_npu_take_token(const struct vp_npu_device* device, uint32_t* token) {
+  if (read_register(device, VP_NPU_REG_TOKEN_COUNT) == 0) return false;
+  *token = read_register(device, VP_NPU_REG_TOKEN);
+  return true;
 }

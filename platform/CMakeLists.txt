@@ -1,10 +1,13 @@
-if(runtime IN_LIST vp_npu_components)
-  vp_npu_library(runtime FOLDERS platform/runtime platform/tensors
+if(text IN_LIST vp_npu_components)
+  vp_npu_library(text FOLDERS platform/runtime platform/tensors EXCEPT "/runtime/device/"
                  LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
 endif()
+if(runtime IN_LIST vp_npu_components)
+  vp_npu_library(runtime FOLDERS platform/runtime/device platform/soc
+                 LINKS vp_npu::text vp_npu::traces)
+endif()
 if(contract IN_LIST vp_npu_components)
-  vp_npu_library(soc FOLDERS platform/soc LINKS vp_npu::runtime vp_npu::traces)
-  vp_npu_library(contract FOLDERS platform/contract LINKS vp_npu::soc)
+  vp_npu_library(contract FOLDERS platform/contract LINKS vp_npu::runtime)
 endif()
 if(NOT program IN_LIST vp_npu_components)
   return()

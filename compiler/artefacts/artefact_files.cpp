@@ -31,6 +31,7 @@ std::uint32_t write_weights_file(const ReadyContext& ready, const FileWriter& wr
 bool may_change_after_compiling(const std::string& key) {
   static const std::vector<std::string> kPrefixes{"name",
                                                   "description",
+                                                  "model.gpu_layers",
                                                   "prefill.prompt_tokens",
                                                   "prefill.input_size_bytes",
                                                   "decode.max_new_tokens",
@@ -58,13 +59,17 @@ void check_only_launch_changed(const Configuration& compiled, const Configuratio
     throw InputError(wanted.workload.origins.at(key), "the streams were compiled for another value",
                      "run `vp_npu compile` with it");
   }
-  const SamplingRule& before = compiled.workload.sampling;
-  const SamplingRule& after = wanted.workload.sampling;
-  if (before.is_greedy() != after.is_greedy() || before.candidates != after.candidates ||
-      before.nucleus_of_all != after.nucleus_of_all) {
-    throw InputError({"--set", "decode.sampling"},
-                     "the streams were compiled for another kind of sampling",
-                     "run `vp_npu compile` with it");
+  const Workload& workload = wanted.workload;
+  const std::int64_t most = compiled.workload.sampling.most_candidates(workload.model.vocab_size);
+  if (workload.sampling.candidates > most) {
+    throw InputError(workload.origins.at("decode.sampling.top_k"),
+                     fmt::format("the streams have room for {} candidates", most),
+                     "lower it, or run `vp_npu compile` with it");
+  }
+  if (workload.gpu_layers > 0 && !compiled.workload.gpu_layers) {
+    throw InputError(workload.origins.at("model.gpu_layers"),
+                     "no streams were compiled for the GPU",
+                     "run `vp_npu compile` with this key, at any value");
   }
   if (compiled.workload.max_new_tokens == 0 && wanted.workload.max_new_tokens > 0) {
     throw InputError(wanted.workload.origins.at("decode.max_new_tokens"),
@@ -87,10 +92,12 @@ void write_artefacts(const ReadyContext& ready, const CostModel& costs,
                      const ArtefactChoice& choice, const FileWriter& write) {
   const Compilation& compilation = *ready.compilation;
   const Configuration& configuration = ready.configuration;
-  for (const CompiledPhase& phase : ready.context.phases) {
-    write(phase.file_name(), [&](std::ostream& out) {
-      out.write(reinterpret_cast<const char*>(phase.stream.data()), phase.stream.size());
-    });
+  for (const auto* phases : {&ready.context.phases, &ready.context.gpu_phases}) {
+    for (const CompiledPhase& phase : *phases) {
+      write(phase.file_name(), [&](std::ostream& out) {
+        out.write(reinterpret_cast<const char*>(phase.stream.data()), phase.stream.size());
+      });
+    }
   }
   write("memory_map.json", [&](std::ostream& out) { write_memory_map(compilation, out); });
   write("static_timeline.json", [&](std::ostream& out) {

@@ -9,9 +9,11 @@ namespace {
 
 using Result = nlohmann::ordered_json;
 
-Result footprint(const DramPlan& dram) {
+Result footprint(const Context& context) {
+  const DramPlan& dram = context.dram;
   return {{"weights_bytes", dram[RegionId::kWeights].bytes},
           {"kv_bytes", dram[RegionId::kKvCache].bytes},
+          {"kv_location", context.cache.in_sram ? "sram" : "dram"},
           {"activations_bytes", dram[RegionId::kActivations].bytes},
           {"total_bytes", dram.bytes()}};
 }
@@ -22,7 +24,7 @@ Result describe_compiled(const Configuration& configuration, const Context& cont
   Result result{{"format", kResultFormat},
                 {"mode", mode_of(configuration.hardware)},
                 {"notices", configuration.notices},
-                {"footprint", footprint(context.dram)},
+                {"footprint", footprint(context)},
                 {"workload", Result::parse(configuration.resolved_workload)},
                 {"hardware", Result::parse(configuration.resolved_hardware)},
                 {"peak_dram_gbps", configuration.hardware.peak_dram_gbps()}};
@@ -30,7 +32,9 @@ Result describe_compiled(const Configuration& configuration, const Context& cont
     result["phases"][phase.name] = {
         {"tokens", configuration.workload.is_gemm() ? Result()
                                                     : Result(phase.tokens(configuration.workload))},
-        {"estimate_ms", phase.estimate_ms ? Result(*phase.estimate_ms) : Result()},
+        {"estimate_ms", phase.estimate_ms && configuration.workload.gpu_layers.value_or(0) == 0
+                            ? Result(*phase.estimate_ms)
+                            : Result()},
         {"stream_bytes", phase.stream.size()}};
   }
   return result;

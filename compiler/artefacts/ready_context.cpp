@@ -1,6 +1,7 @@
 #include "compiler/artefacts/ready_context.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <fmt/core.h>
 #include <utility>
 
@@ -10,8 +11,14 @@
 namespace vp_npu {
 namespace {
 
-// Below this a draw is greedy anyway, and the scaled logits could overflow.
-constexpr double kLeastTemperature = 1e-6;
+std::string why_cache_is_in_dram(const Context& context, const Hardware& hardware) {
+  if (!context.cache.is_kept) return "prefill.kv_cache_write is false";
+  if (context.cache.needs_zeros())
+    return "smart_mask and decode.kv_read_stride_bytes need one that starts as zeros";
+  return fmt::format("its {} KB leave no room for tiles in {}",
+                     ceil_div(context.dram[RegionId::kKvCache].bytes, kKiB),
+                     describe(hardware.origins.at("sram.size_kb")));
+}
 
 }  // namespace
 
@@ -33,6 +40,11 @@ ReadyContext compile_context(Configuration configuration, const Checkpoint& chec
       std::make_shared<const Compilation>(compile(workload, ready.configuration.hardware, costs));
   ready.context = ready.compilation->context;
   ready.context.stop_tokens = checkpoint.stop_tokens;
+  if (workload.prefers_sram_cache && !ready.context.cache.in_sram) {
+    ready.configuration.notices.push_back(
+        "the KV cache is in DRAM, not in SRAM: " +
+        why_cache_is_in_dram(ready.context, ready.configuration.hardware));
+  }
   const WeightSource source =
       workload.weights_seed ? seeded_weights(*workload.weights_seed) : checkpoint.weights;
   if (source) {
@@ -73,6 +85,47 @@ std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::
   return tokens;
 }
 
+vp_npu_sampling driver_sampling(const SamplingRule& rule) {
+  // A temperature too small for a float is still not greedy.
+  const float temperature =
+      rule.is_greedy() ? 0 : std::max(static_cast<float>(rule.temperature), FLT_MIN);
+  return {temperature, static_cast<std::uint32_t>(rule.top_k), static_cast<float>(rule.top_p),
+          static_cast<std::uint32_t>(rule.seed)};
+}
+
+vp_npu_model driver_model(const Context& context, const Workload& workload, std::uint64_t base,
+                          const std::vector<std::uint32_t>& stop_tokens) {
+  const auto address_of = [&](RegionId region) { return base + context.dram[region].offset; };
+  vp_npu_model model{};
+  for (std::size_t index = 0; index < context.phases.size(); ++index) {
+    vp_npu_program& program = context.phases[index].name == "decode" ? model.decode : model.prefill;
+    program.address = base + context.phases[index].stream_offset;
+    if (index < context.gpu_phases.size())
+      program.gpu_address = base + context.gpu_phases[index].stream_offset;
+  }
+  model.parameters = address_of(RegionId::kParameters);
+  model.prompt = address_of(RegionId::kPrompt);
+  model.weights = address_of(RegionId::kWeights);
+  model.activations = address_of(RegionId::kActivations);
+  model.kv_cache = address_of(RegionId::kKvCache);
+  model.cache_bytes = context.dram[RegionId::kKvCache].bytes / workload.batch;
+  model.cache_in_sram = context.cache.in_sram;
+  model.layers = workload.model.layers;
+  model.vocabulary = workload.model.vocab_size;
+  model.batch = workload.batch;
+  model.context_tokens = workload.context_len;
+  if (const std::int64_t limit = workload.model.max_positions;
+      limit != 0 && (workload.has_weights || workload.model.learned_positions)) {
+    model.context_tokens = std::min(workload.context_len, limit);
+  }
+  model.prefill_end = workload.context_len - context.cache.chunk_tokens;
+  model.prompt_tokens = workload.max_seq_len;
+  model.most_top_k = workload.sampling.most_candidates(workload.model.vocab_size);
+  model.stop_count = std::min<std::size_t>(stop_tokens.size(), VP_NPU_MAX_STOP_TOKENS);
+  std::copy_n(stop_tokens.begin(), model.stop_count, model.stop_tokens);
+  return model;
+}
+
 vp_npu_request driver_request(const Context& context, const Workload& workload, std::uint64_t base,
                               const std::vector<std::uint32_t>& stop_tokens,
                               std::int64_t sequence) {
@@ -84,10 +137,7 @@ vp_npu_request driver_request(const Context& context, const Workload& workload, 
   request.layers = workload.model.layers;
   request.prompt_tokens = workload.prompt_tokens;
   request.steps = workload.max_new_tokens;
-  request.inverse_temperature =
-      static_cast<float>(1 / std::max(workload.sampling.temperature, kLeastTemperature));
-  request.top_p = static_cast<float>(workload.sampling.top_p);
-  request.seed = workload.sampling.seed;
+  request.sampling = driver_sampling(workload.sampling);
   request.stop_count = stop_tokens.size();
   request.stop_tokens = stop_tokens.data();
   return request;

@@ -24,4 +24,10 @@ struct Checkpoint {
 // Checks every tensor that the model needs. Throws InputError.
 Checkpoint open_checkpoint(const std::filesystem::path& path);
 
+// A GGUF file holds its tokenizer. Any other file has it in its folder.
+inline std::filesystem::path tokenizer_place(const std::filesystem::path& model) {
+  const bool is_part = model.extension() == ".json" || model.extension() == ".safetensors";
+  return is_part ? std::filesystem::absolute(model).parent_path() : model;
+}
+
 }  // namespace vp_npu

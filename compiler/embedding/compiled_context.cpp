@@ -115,9 +115,9 @@ std::string CompiledContext::hardware_json() const {
 
 void CompiledContext::load(std::uint64_t base, const Writer& write) const {
   check_base(base, size_bytes());
-  const ReadyContext ready = parts_->ready_for({});
-  for (const CompiledPhase& phase : ready.context.phases)
-    write(base + phase.stream_offset, phase.stream.data(), phase.stream.size());
+  ReadyContext ready = parts_->ready_for({});
+  for (const CompiledPhase* phase : ready.context.all_streams())
+    write(base + phase->stream_offset, phase->stream.data(), phase->stream.size());
   if (!ready.write_weights) return;
   const std::uint64_t weights = base + ready.context.dram[RegionId::kWeights].offset;
   ready.write_weights([&](std::int64_t offset, const std::uint8_t* bytes, std::int64_t length) {
@@ -130,10 +130,6 @@ void CompiledContext::load(std::uint64_t base, const Writer& write) const {
 Request CompiledContext::request(std::uint64_t base, const RequestOptions& options) const {
   check_base(base, size_bytes());
   ReadyContext ready = parts_->ready_for(options);
-  if (const Workload& workload = ready.configuration.workload; workload.batch > 1) {
-    throw InputError(workload.origins.at("decode.batch"), "a request has one sequence",
-                     "compile with decode.batch=1");
-  }
   Request request;
   for (const CompiledPhase& phase : ready.context.phases)
     request.phases_.push_back({phase.name, phase.stream, base + phase.stream_offset});
@@ -142,6 +138,8 @@ Request CompiledContext::request(std::uint64_t base, const RequestOptions& optio
   request.stop_tokens_ = stop_tokens_of(ready, {});
   request.request_ =
       driver_request(ready.context, ready.configuration.workload, base, request.stop_tokens_);
+  request.model_ =
+      driver_model(ready.context, ready.configuration.workload, base, request.stop_tokens_);
   request.planned_result_ = describe_compiled(ready.configuration, ready.context)
                                 .dump(-1, ' ', false, Json::error_handler_t::replace);
   return request;

@@ -90,11 +90,14 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
                                   {"estimate_ms", *phase.estimate_ms},
                                   {"taps", describe(phase.taps)}};
   }
+  for (const CompiledPhase& phase : stored.context.gpu_phases)
+    file["gpu_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
   const CacheShape& cache = stored.context.cache;
   file["cache"] = {{"heads", cache.heads},         {"positions", cache.positions},
                    {"head_dim", cache.head_dim},   {"format", describe(cache.format)},
                    {"sequences", cache.sequences}, {"block_positions", cache.block_positions},
-                   {"is_kept", cache.is_kept},     {"chunk_tokens", cache.chunk_tokens}};
+                   {"is_kept", cache.is_kept},     {"chunk_tokens", cache.chunk_tokens},
+                   {"in_sram", cache.in_sram}};
   file["stop_tokens"] = stored.context.stop_tokens;
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
@@ -144,11 +147,15 @@ StoredContext read_context(const std::filesystem::path& folder) {
                                        phase.at("stream_offset"),
                                        read_taps(phase.at("taps"))});
     }
+    const Json gpu_phases = file.value("gpu_phases", Json::object());
+    for (const auto& [name, phase] : gpu_phases.items())
+      stored.context.gpu_phases.push_back({name, {}, 0, {}, phase.at("stream_offset")});
     const Json& cache = file.at("cache");
     stored.context.cache = {cache.at("heads"),     cache.at("positions"),
                             cache.at("head_dim"),  read_format(cache.at("format")),
                             cache.at("sequences"), cache.at("block_positions"),
-                            cache.at("is_kept"),   cache.at("chunk_tokens")};
+                            cache.at("is_kept"),   cache.at("chunk_tokens"),
+                            cache.at("in_sram")};
     file.at("stop_tokens").get_to(stored.context.stop_tokens);
     stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))
@@ -159,10 +166,11 @@ StoredContext read_context(const std::filesystem::path& folder) {
 
   // Each stream may grow up to the next, which lets people run streams that they have edited.
   DramRegion room = stored.context.dram[RegionId::kStreams];
-  for (auto phase = stored.context.phases.rbegin(); phase != stored.context.phases.rend();
-       ++phase) {
-    phase->stream = read_stream(folder / phase->file_name(), *phase, room);
-    room.bytes = phase->stream_offset - room.offset;
+  std::vector<CompiledPhase*> phases = stored.context.all_streams();
+  for (; !phases.empty(); phases.pop_back()) {
+    CompiledPhase& phase = *phases.back();
+    phase.stream = read_stream(folder / phase.file_name(), phase, room);
+    room.bytes = phase.stream_offset - room.offset;
   }
   return stored;
 }

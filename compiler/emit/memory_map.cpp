@@ -76,6 +76,7 @@ Json kv_cache(const Compilation& compilation) {
   if (!shape.is_kept || shape.heads == 0) return nullptr;
   const CacheLayout layout(shape);
   Json cache{{"layout", "static"},
+             {"location", shape.in_sram ? "sram" : "dram"},
              {"type", name_of(shape.format.type)},
              {"quantisation", quantisation(shape.format)},
              {"shape", {shape.heads, shape.positions, shape.head_dim}},

@@ -105,6 +105,8 @@ void note_norm(const Graph& graph, std::size_t index, Projection& projection) {
   }
 }
 
+}  // namespace
+
 void narrow_activations(Graph& graph) {
   for (Activation& activation : graph.activations) activation.cols = 0;
   for (const Operator& op : graph.operators) {
@@ -115,8 +117,6 @@ void narrow_activations(Graph& graph) {
     }
   }
 }
-
-}  // namespace
 
 Graph fused(Graph graph) {
   std::vector<Operator> operators;

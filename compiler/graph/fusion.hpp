@@ -8,4 +8,7 @@ namespace vp_npu {
 // of the norm before it. Tensors that no longer exist are no longer exposed.
 Graph fused(Graph graph);
 
+// Cuts each activation to the columns that operators use.
+void narrow_activations(Graph& graph);
+
 }  // namespace vp_npu

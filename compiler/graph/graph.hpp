@@ -16,8 +16,12 @@
 namespace vp_npu {
 
 // The first three see all tokens of a pass. The head sees the last one of the last pass alone.
-// The set-up sees none, and runs once as a launch starts.
-enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead, kSetup };
+// The set-up sees none, and runs once as a launch starts. The last two see all tokens, as these go
+// to another executor and come from it.
+enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead, kSetup, kSend, kReceive };
+
+// Whether the graph may hand its last layers to a GPU, or is the GPU's part.
+enum class Offload : std::uint8_t { kNone, kCalls, kServes };
 
 // A matrix with a row for each token of its stage.
 struct Activation {
@@ -60,8 +64,11 @@ struct CacheShape {
   std::int64_t block_positions = 1;  // decode reads whole blocks
   bool is_kept = true;               // else one layer's place serves all in turn
   std::int64_t chunk_tokens = 0;     // of the smart_mask layout; 0 for the static one
+  bool in_sram = false;              // at the top of core 0's
 
   bool is_smart_mask() const { return chunk_tokens != 0; }
+  // These layouts read positions that nothing has written yet, and need zeros there.
+  bool needs_zeros() const { return block_positions > 1 || is_smart_mask(); }
 };
 
 // Columns of a matrix, with a row for each token.
@@ -199,6 +206,7 @@ struct Graph {
   std::size_t logits = 0;           // the activation that the host may read
   std::optional<Quantisation> logits_quantisation;
   std::vector<Exposed> exposed;
+  Offload offload = Offload::kNone;
 
   std::int64_t layers_to_run() const;
   bool runs_layer(std::int64_t layer) const;

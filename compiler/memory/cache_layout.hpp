@@ -26,4 +26,8 @@ struct CacheLayout {
         layer_stride(shape.is_kept ? layer_bytes : 0) {}
 };
 
+inline std::int64_t sequence_cache_bytes(const Graph& graph) {
+  return graph.layers * CacheLayout(graph.cache).layer_stride;
+}
+
 }  // namespace vp_npu

@@ -48,9 +48,9 @@ void check_model_fits(const Graph& graph, const Workload& workload, const Hardwa
 void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
                Context& context) {
   std::int64_t stream_bytes = 0;
-  for (CompiledPhase& phase : context.phases) {
-    phase.stream_offset = stream_bytes;
-    stream_bytes += round_up(2 * phase.stream.size(), kRegionAlignment);  // room for edits
+  for (CompiledPhase* phase : context.all_streams()) {
+    phase->stream_offset = stream_bytes;
+    stream_bytes += round_up(2 * phase->stream.size(), kRegionAlignment);  // room for edits
   }
   std::int64_t activation_bytes = 0;
   for (const PhasePlan& plan : plans)
@@ -62,15 +62,15 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
       bytes_of(DataType::kInt32, max_seq_len),
       stream_bytes,
       target.weights.bytes,
-      cache.sequences * target.graph.layers * CacheLayout(cache).layer_stride,
+      cache.sequences * sequence_cache_bytes(target.graph),
       activation_bytes};
   std::int64_t offset = 0;
   for (std::size_t region = 0; region < sizes.size(); ++region) {
     context.dram.regions[region] = {offset, sizes[region]};
     offset += round_up(sizes[region], kRegionAlignment);
   }
-  for (CompiledPhase& phase : context.phases)
-    phase.stream_offset += context.dram[RegionId::kStreams].offset;
+  for (CompiledPhase* phase : context.all_streams())
+    phase->stream_offset += context.dram[RegionId::kStreams].offset;
 }
 
 void check_context_fits(const Context& context, const Workload& workload,

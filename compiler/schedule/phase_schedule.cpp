@@ -18,19 +18,26 @@ class PhaseSchedule {
         plan_(plan),
         core_{core, plan.cores},
         program_(program_for(core_)),
+        gpu_layers_(target.graph.offload == Offload::kCalls ? program_.keep_register() : 0),
         stream_(program_, core_, DmaRoles(target.hardware.dma_engines()), plan.stream),
-        sequences_(program_, core_, first_sequence(), plan.phase.sequences) {
+        sequences_(program_, core_, target.graph, first_sequence(), plan.phase.sequences) {
     program_.keep_semaphores();
     pass_.weights = program_.load(parameter(VP_NPU_PARAM_WEIGHTS), kAddressBytes);
     pass_.activations = program_.load(parameter(VP_NPU_PARAM_ACTIVATIONS), kAddressBytes);
-    layers_.first = program_.load(parameter(VP_NPU_PARAM_FIRST_LAYER), kWordBytes);
-    layers_.count = program_.load(parameter(VP_NPU_PARAM_LAYERS), kWordBytes);
+    layers_.first = program_.load(
+        parameter(serves() ? VP_NPU_PARAM_CALL_FIRST_LAYER : VP_NPU_PARAM_FIRST_LAYER), kWordBytes);
+    const Expr layers = program_.load(
+        parameter(serves() ? VP_NPU_PARAM_CALL_LAYERS : VP_NPU_PARAM_LAYERS), kWordBytes);
+    if (!gpu_layers_.is_constant()) program_.limit(gpu_layers_, layers);
+    layers_.count = layers - gpu_layers_;
     if (sequences_.count() == 1) start_ = sequences_.place_of(0);
   }
 
   std::vector<Instruction> build() && {
     run(Stage::kSetup);
-    if (plan_.phase.decodes()) {
+    if (serves()) {
+      serve_call();
+    } else if (plan_.phase.decodes()) {
       decode();
     } else if (plan_.phase.is_gemm()) {
       run(Stage::kInput);
@@ -43,6 +50,8 @@ class PhaseSchedule {
   }
 
  private:
+  bool serves() const { return target_.graph.offload == Offload::kServes; }
+
   // A prefill takes one sequence of a batch.
   Expr first_sequence() {
     if (target_.graph.cache.sequences == plan_.phase.sequences) return 0;
@@ -58,13 +67,40 @@ class PhaseSchedule {
         [&](const Expr& step) {
           const Expr done = step * chunk;
           pass_.token_ids = prompt + done * kWordBytes;
-          const Expr real = program_.min(chunk, length - done);
-          if (target_.graph.cache.is_smart_mask()) pass_.real_tokens = real;
-          body(pass_.real_tokens ? Expr(chunk) : real, done);
+          prefill_pass(length, done);
         },
         LoopMark::kStep);
     head(program_.remainder(length - 1, chunk), length);
     sequences_.commit(start_.position + length);
+  }
+
+  void prefill_pass(const Expr& length, const Expr& done) {
+    const std::int64_t chunk = plan_.phase.pass_tokens;
+    const Expr real = program_.min(chunk, length - done);
+    if (target_.graph.cache.is_smart_mask()) pass_.real_tokens = real;
+    body(pass_.real_tokens ? Expr(chunk) : real, done);
+  }
+
+  // The GPU's launch is one pass.
+  void serve_call() {
+    if (plan_.phase.decodes()) return body(sequences_.count(), 0);
+    const Expr length = sequences_.load(0, VP_NPU_SEQUENCE_LENGTH);
+    prefill_pass(length, program_.load(parameter(VP_NPU_PARAM_CALL_TOKENS_DONE), kWordBytes));
+  }
+
+  void call_gpu(const Expr& tokens_done) {
+    run(Stage::kSend);
+    barrier(program_, core_);
+    if (core_.leads()) {
+      program_.wait_for_all();
+      program_.store(parameter(VP_NPU_PARAM_CALL_TOKENS_DONE), tokens_done, kWordBytes);
+      program_.store(parameter(VP_NPU_PARAM_CALL_FIRST_LAYER), layers_.first + layers_.count,
+                     kWordBytes);
+      program_.store(parameter(VP_NPU_PARAM_CALL_LAYERS), gpu_layers_, kWordBytes);
+      program_.call(VP_NPU_CALL_GPU);
+    }
+    barrier(program_, core_);
+    run(Stage::kReceive);
   }
 
   void decode() {
@@ -88,6 +124,7 @@ class PhaseSchedule {
   void body(const Expr& tokens, const Expr& tokens_done) {
     pass_.tokens = tokens;
     pass_.place = {start_.kv_cache, start_.position + tokens_done};
+    if (serves()) run(Stage::kReceive);
     run(Stage::kInput);
     each_layer([&](const Expr& layer) {
       pass_.layer = layer;
@@ -95,6 +132,11 @@ class PhaseSchedule {
       run(Stage::kLayer);
     });
     pass_.layer = pass_.windowed = 0;
+    if (serves()) run(Stage::kSend);
+    program_.scope([&] {
+      program_.loop(program_.min(gpu_layers_, 1),
+                    [&](const Expr& /*once*/) { call_gpu(tokens_done); });
+    });
     run(Stage::kOutput);
   }
 
@@ -154,6 +196,7 @@ class PhaseSchedule {
   const PhasePlan& plan_;
   Core core_;
   Program program_;
+  Expr gpu_layers_;  // the first register that is given out, as kGpuLayersRegister is
   WeightStream stream_;
   Sequences sequences_;
   PassValues pass_;

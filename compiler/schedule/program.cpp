@@ -92,12 +92,23 @@ Expr Program::load(const Expr& address, std::int64_t bytes) {
   return scalar(Opcode::kScalarLoad, address, 0, bytes);
 }
 
+Expr Program::load_on_chip_base(const Expr& address) {
+  Expr base = load(address, sizeof(std::uint32_t));
+  is_on_chip_base_[base.factors().begin()->first] = true;
+  return base;
+}
+
 Expr Program::counter(std::int64_t start) {
   return scalar(Opcode::kScalarAdd, start, 0);
 }
 
 void Program::assign(const Expr& counter, const Expr& value) {
   append(Opcode::kScalarAdd, terms_of(ScalarOf<Expr>{counter.factors().begin()->first, value}));
+}
+
+void Program::limit(const Expr& counter, const Expr& highest) {
+  append(Opcode::kScalarMin,
+         terms_of(ScalarOf<Expr>{counter.factors().begin()->first, counter, highest}));
 }
 
 void Program::count_round(const Expr& counter, std::int64_t period) {
@@ -114,6 +125,11 @@ void Program::write_token(const Expr& token) {
   append(Opcode::kWriteToken, terms_of(ScalarOf<Expr>{0, token}));
 }
 
+void Program::call(std::int64_t service) {
+  end_block();
+  append(Opcode::kCall, terms_of(ScalarOf<Expr>{0, service}));
+}
+
 void Program::wait_for_all() {
   end_block();
   append(Opcode::kWait);
@@ -125,6 +141,11 @@ void Program::break_if(const Expr& condition) {
 }
 
 void Program::transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields) {
+  if (opcode == Opcode::kLoad || opcode == Opcode::kStore) {
+    for (const auto& term : (opcode == Opcode::kLoad ? fields.from : fields.to).address.factors()) {
+      if (is_on_chip_base_[term.first]) opcode = Opcode::kCopy;
+    }
+  }
   append_command(opcode, queue, terms_of(fields));
 }
 
@@ -174,6 +195,7 @@ Expr Program::scalar(Opcode opcode, const Expr& a, const Expr& b, std::int64_t b
 
 std::uint8_t Program::new_register() {
   if (registers_ == kRegisters) throw std::logic_error("the schedule needs too many registers");
+  is_on_chip_base_[registers_] = false;
   return registers_++;
 }
 

@@ -37,14 +37,21 @@ class Program {
   }
   Expr remainder(const Expr& value, std::int64_t divisor);
   Expr load(const Expr& address, std::int64_t bytes);
+  // A 32-bit value to build on-chip addresses from: a LOAD or STORE at one becomes a COPY.
+  Expr load_on_chip_base(const Expr& address);
+  // The next register, with the value that the launch gave it.
+  Expr keep_register() { return Expr::of_register(new_register()); }
 
-  // A register that `assign` changes, or that `count_round` moves on by one, modulo `period`.
+  // A register that `assign` and `limit` change, or that `count_round` moves on by one, modulo
+  // `period`.
   Expr counter(std::int64_t start);
   void assign(const Expr& counter, const Expr& value);
+  void limit(const Expr& counter, const Expr& highest);
   void count_round(const Expr& counter, std::int64_t period);
 
   void store(const Expr& address, const Expr& value, std::int64_t bytes);
   void write_token(const Expr& token);
+  void call(std::int64_t service);
   void wait_for_all();
   void break_if(const Expr& condition);
 
@@ -91,6 +98,7 @@ class Program {
   std::int64_t next_semaphore_;
   std::int64_t semaphores_end_;
   std::uint8_t registers_ = kParameterRegister + 1;
+  std::array<bool, kRegisters> is_on_chip_base_{};
 };
 
 }  // namespace vp_npu

@@ -1,5 +1,6 @@
 // The logits pass through the vector unit in tiles. Without a limit on the candidates that pass
 // chooses the token; with one it collects the candidates, and the token is drawn from those.
+// The stream holds each way, and the sequence's record chooses.
 #include "compiler/schedule/operator_schedules.hpp"
 #include "firmware/parameter_block.h"
 
@@ -7,6 +8,8 @@ namespace vp_npu {
 namespace {
 
 constexpr std::int64_t kPositions = 1 << 21;  // so each seed and position draws its own noise
+
+enum class Way : std::uint8_t { kGreedy, kDrawFromAll, kTopK, kNucleusOfAll };
 
 class SamplingSchedule {
  public:
@@ -33,28 +36,49 @@ class SamplingSchedule {
 
  private:
   void choose(const Expr& sequence) {
-    if (!op_.rule.is_greedy()) {
-      drawing_.alpha = load_parameter(VP_NPU_PARAM_INVERSE_TEMPERATURE);
-      const Expr position = scope_.sequences.load(sequence, VP_NPU_SEQUENCE_POSITION);
+    const auto field = [&](std::int64_t offset) { return scope_.sequences.load(sequence, offset); };
+    const auto when = [&](const Expr& condition, const std::function<void()>& body) {
+      program_.loop(condition, [&](const Expr& /*once*/) { body(); });
+    };
+    const Expr inverse_temperature = field(VP_NPU_SEQUENCE_INVERSE_TEMPERATURE);
+    const Expr draws = program_.min(inverse_temperature, 1);
+    drawing_ = {};
+    when(1 - draws, [&] { choose(sequence, Way::kGreedy, 0); });
+    when(draws, [&] {
+      drawing_.alpha = inverse_temperature;
+      const Expr position = field(VP_NPU_SEQUENCE_POSITION);
       drawing_.seed =
-          load_parameter(VP_NPU_PARAM_SEED) * kPositions + position + scope_.pass.tokens_before;
-    }
+          field(VP_NPU_SEQUENCE_SEED) * kPositions + position + scope_.pass.tokens_before;
+      top_p_ = field(VP_NPU_SEQUENCE_TOP_P);
+      const Expr top_k =
+          program_.min(field(VP_NPU_SEQUENCE_TOP_K), op_.rule.most_candidates(op_.logits.cols));
+      when(program_.min(top_k, 1), [&] { choose(sequence, Way::kTopK, top_k); });
+      when(1 - top_k, [&] {
+        // The bits of positive floats are in the order of their values.
+        const Expr cuts = program_.less(top_p_, float_field(1));
+        when(1 - cuts, [&] { choose(sequence, Way::kDrawFromAll, 0); });
+        when(cuts, [&] {
+          choose(sequence, Way::kNucleusOfAll, std::min(op_.logits.cols, kNucleusCandidates));
+        });
+      });
+    });
+  }
+
+  void choose(const Expr& sequence, Way way, const Expr& candidates) {
     const TileAccess logits(scope_, op_.logits, tiling_[BufferUse::kInput]);
     program_.tiles(op_.logits.cols, tiling_.cols, [&](const Span& cols) {
       const Tile tile{{sequence, 1}, cols};
       const Expr slot = ring_.acquire();
       logits.load(dma_, tile, slot);
       ring_.pass_on();
-      take_in(cols, logits.operand(tile, slot));
+      take_in(cols, logits.operand(tile, slot), way, candidates);
       ring_.pass_on();
     });
-    if (op_.rule.candidates != 0) draw_candidate();
+    if (way >= Way::kTopK) draw_candidate(way, candidates);
     order(program_, {kVectorQueue}, {dma_});
     const Expr next_token = scope_.sequences.field(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN);
     program_.transfer(Opcode::kStore, dma_, {kWordBytes, 1, 1, {token_.address}, {next_token}});
   }
-
-  Expr load_parameter(std::int64_t offset) { return program_.load(parameter(offset), kWordBytes); }
 
   VectorOf<Expr> command(const Expr& cols, const OperandOf<Expr>& out, const OperandOf<Expr>& a,
                          const OperandOf<Expr>& b) const {
@@ -67,25 +91,25 @@ class SamplingSchedule {
     return fields;
   }
 
-  void take_in(const Span& cols, const OperandOf<Expr>& logits) {
+  void take_in(const Span& cols, const OperandOf<Expr>& logits, Way way, const Expr& candidates) {
     const auto run = [&](Opcode opcode, const OperandOf<Expr>& out, const OperandOf<Expr>& b) {
       VectorOf<Expr> fields = command(cols.count, out, logits, b);
       fields.accumulate = fields.first_index = cols.first;
-      fields.width = op_.rule.candidates;
+      fields.width = candidates;
       program_.vector(opcode, fields);
     };
-    if (op_.rule.candidates == 0)
-      return run(op_.rule.is_greedy() ? Opcode::kArgmax : Opcode::kSample, token_, state_);
+    if (way < Way::kTopK)
+      return run(way == Way::kGreedy ? Opcode::kArgmax : Opcode::kSample, token_, state_);
     run(Opcode::kTopK, best_ids_, best_logits_);
-    if (op_.rule.nucleus_of_all) run(Opcode::kLogSumExp, state_, {});
+    if (way == Way::kNucleusOfAll) run(Opcode::kLogSumExp, state_, {});
   }
 
-  void draw_candidate() {
-    VectorOf<Expr> cut = command(op_.rule.candidates, best_logits_, best_logits_,
-                                 op_.rule.nucleus_of_all ? state_ : OperandOf<Expr>{});
-    cut.beta = load_parameter(VP_NPU_PARAM_TOP_P);
+  void draw_candidate(Way way, const Expr& candidates) {
+    VectorOf<Expr> cut = command(candidates, best_logits_, best_logits_,
+                                 way == Way::kNucleusOfAll ? state_ : OperandOf<Expr>{});
+    cut.beta = top_p_;
     program_.vector(Opcode::kNucleus, cut);
-    VectorOf<Expr> draw = command(op_.rule.candidates, token_, best_logits_, state_);
+    VectorOf<Expr> draw = command(candidates, token_, best_logits_, state_);
     draw.c = best_ids_;
     program_.vector(Opcode::kSample, draw);
   }
@@ -98,6 +122,7 @@ class SamplingSchedule {
   QueueId dma_;
   Ring& ring_;
   VectorOf<Expr> drawing_;  // the temperature and the seed
+  Expr top_p_;
 };
 
 }  // namespace

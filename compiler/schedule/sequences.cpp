@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "compiler/memory/cache_layout.hpp"
 #include "firmware/parameter_block.h"
+#include "models/arch/isa/address_map.hpp"
 
 namespace vp_npu {
 
-Sequences::Sequences(Program& program, const Core& core, Expr first, std::int64_t count)
-    : program_(program), core_(core), first_(std::move(first)), count_(count) {}
+Sequences::Sequences(Program& program, const Core& core, const Graph& graph, Expr first,
+                     std::int64_t count)
+    : program_(program), core_(core), graph_(graph), first_(std::move(first)), count_(count) {}
 
 Expr Sequences::field(const Expr& sequence, std::int64_t offset) const {
   return parameter(VP_NPU_PARAM_SEQUENCE + offset) + (first_ + sequence) * VP_NPU_SEQUENCE_BYTES;
@@ -18,16 +21,21 @@ Expr Sequences::load(const Expr& sequence, std::int64_t offset, std::int64_t byt
 }
 
 Place Sequences::place_of(const Expr& sequence) const {
-  const Expr kv_cache = load(sequence, VP_NPU_SEQUENCE_KV_CACHE, kAddressBytes);
-  return {kv_cache, load(sequence, VP_NPU_SEQUENCE_POSITION) - sequence};
+  const Expr kv_cache = graph_.cache.in_sram
+                            ? program_.load_on_chip_base(parameter(VP_NPU_PARAM_SRAM_CACHE)) +
+                                  core_address(0, 0) +
+                                  (first_ + sequence) * sequence_cache_bytes(graph_)
+                            : load(sequence, VP_NPU_SEQUENCE_KV_CACHE, kAddressBytes);
+  const Expr position = load(sequence, VP_NPU_SEQUENCE_POSITION);
+  // A sequence that is done still has a row in each step, even if its cache is full.
+  if (count_ > 1) program_.limit(position, graph_.cache.positions - 1);
+  return {kv_cache, position - sequence};
 }
 
 // The cache counts only what has been written to it, so a fault leaves the position as it was.
 void Sequences::commit(const Expr& position) const {
   program_.wait_for_all();
-  if (!core_.leads()) return;
-  program_.store(field(0, VP_NPU_SEQUENCE_POSITION), position, kWordBytes);
-  program_.store(field(0, VP_NPU_SEQUENCE_DONE), 0, kWordBytes);
+  if (core_.leads()) program_.store(field(0, VP_NPU_SEQUENCE_POSITION), position, kWordBytes);
 }
 
 void Sequences::start_step(const Expr& stop_tokens) const {
@@ -54,8 +62,11 @@ void Sequences::end_step() const {
     each_running([&](const Expr& sequence) {
       const Expr position = load(sequence, VP_NPU_SEQUENCE_POSITION);
       program_.store(field(sequence, VP_NPU_SEQUENCE_POSITION), position + 1, kWordBytes);
+      const Expr end = load(sequence, VP_NPU_SEQUENCE_END);
+      const Expr has_end = program_.less(0, end);
+      const Expr ends = has_end - program_.less(position + 1, end);
       program_.store(field(sequence, VP_NPU_SEQUENCE_DONE),
-                     load(sequence, VP_NPU_SEQUENCE_STOPPING), kWordBytes);
+                     program_.max(ends, load(sequence, VP_NPU_SEQUENCE_STOPPING)), kWordBytes);
     });
     for (std::int64_t other = 1; other < core_.count; ++other)
       program_.signal(kVectorQueue, {shared_semaphore(Shared::kCommitted, other), 1});

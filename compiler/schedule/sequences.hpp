@@ -1,6 +1,7 @@
 // The sequences of a pass, by their records in the parameter block.
 #pragma once
 
+#include "compiler/graph/graph.hpp"
 #include "compiler/schedule/cores.hpp"
 
 namespace vp_npu {
@@ -21,7 +22,7 @@ struct Place {
 class Sequences {
  public:
   // `count` records, from number `first` on.
-  Sequences(Program& program, const Core& core, Expr first, std::int64_t count);
+  Sequences(Program& program, const Core& core, const Graph& graph, Expr first, std::int64_t count);
 
   std::int64_t count() const { return count_; }
   Expr field(const Expr& sequence, std::int64_t offset) const;
@@ -32,7 +33,7 @@ class Sequences {
   void commit(const Expr& position) const;
 
   // A decode step starts by writing each running sequence's token. It ends by counting that token,
-  // and leaves the loop once every sequence has met a stop token.
+  // and leaves the loop once every sequence has met a stop token or its end.
   void start_step(const Expr& stop_tokens) const;
   void end_step() const;
 
@@ -41,6 +42,7 @@ class Sequences {
 
   Program& program_;
   Core core_;
+  const Graph& graph_;
   Expr first_;
   std::int64_t count_;
 };

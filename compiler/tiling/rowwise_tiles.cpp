@@ -118,11 +118,12 @@ Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& con
 }
 
 void offer_tilings(const Sampling& op, const Offering& to) {
+  const std::int64_t candidates = op.rule.most_candidates(op.logits.cols);
   offer_grid(to, 1, 1, tile_sizes(op.logits.cols, kAlignment), [&](Tiling& tiling) {
     tiling[BufferUse::kInput] = {1, op.logits.bytes(tiling.cols), tiling.slots};
     tiling[BufferUse::kState] = {1, bytes_of(DataType::kFp32)};
-    tiling[BufferUse::kScores] = {1, bytes_of(DataType::kFp32, op.rule.candidates)};
-    tiling[BufferUse::kOutput] = {1, bytes_of(DataType::kInt32, op.rule.candidates)};
+    tiling[BufferUse::kScores] = {1, bytes_of(DataType::kFp32, candidates)};
+    tiling[BufferUse::kOutput] = {1, bytes_of(DataType::kInt32, candidates)};
     tiling[BufferUse::kTokenIds] = {1, bytes_of(DataType::kInt32)};
   });
 }

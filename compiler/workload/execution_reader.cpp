@@ -83,6 +83,13 @@ void read_execution(WorkloadValues& values, Workload& workload) {
   workload.layer_runs = read_layers(values, workload.model.layers);
   workload.batch = values.integer("decode.batch");
   workload.fuses = values.flag("compiler.fusion");
+  workload.prefers_sram_cache = values.text("memory.kv_cache_location") == "sram";
+  workload.gpu_layers = values.find<std::int64_t>("model.gpu_layers");
+  if (workload.gpu_layers > workload.model.layers) {
+    throw InputError(values.origin("model.gpu_layers"),
+                     "the model has only " + describe(values.origin("model.num_layers")),
+                     fmt::format("lower it to {}", workload.model.layers));
+  }
   read_cache_use(values, workload);
   read_stride(values, workload);
 }

@@ -15,9 +15,9 @@ using namespace std::string_literals;
 // An unknown key does not, so that it is still refused.
 bool describes_model(const std::string& key) {
   static const std::set<std::string> kHowToRun{
-      "model.weight_precision",     "model.weight_group_size",    "model.lm_head_precision",
-      "model.activation_precision", "model.kv_cache_dtype",       "model.kv_zero_points",
-      "model.tensor_parallel",      "model.activation_group_size"};
+      "model.weight_precision",     "model.weight_group_size",     "model.lm_head_precision",
+      "model.activation_precision", "model.kv_cache_dtype",        "model.kv_zero_points",
+      "model.tensor_parallel",      "model.activation_group_size", "model.gpu_layers"};
   const std::vector<WorkloadKey>& keys = workload_keys();
   return (starts_with(key, "model.") || starts_with(key, "prefill.attention.")) &&
          kHowToRun.count(key) == 0 &&

@@ -4,12 +4,6 @@
 #include "compiler/workload/section_readers.hpp"
 
 namespace vp_npu {
-namespace {
-
-// Sorting a whole vocabulary would cost the vector unit more than the rest of a step.
-constexpr std::int64_t kNucleusCandidates = 1024;
-
-}  // namespace
 
 SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size) {
   const std::string section = "decode.sampling.";
@@ -28,9 +22,9 @@ SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size) {
   values.assume(section + "seed", std::int64_t{0});
   rule.top_p = values.real(section + "top_p");
   rule.seed = values.integer(section + "seed");
-  const std::int64_t top_k = values.integer(section + "top_k");
-  rule.nucleus_of_all = top_k == 0 && rule.top_p < 1;
-  rule.candidates = std::min(vocab_size, rule.nucleus_of_all ? kNucleusCandidates : top_k);
+  rule.top_k = values.integer(section + "top_k");
+  rule.nucleus_of_all = rule.top_k == 0 && rule.top_p < 1;
+  rule.candidates = std::min(vocab_size, rule.nucleus_of_all ? kNucleusCandidates : rule.top_k);
   if (rule.nucleus_of_all && rule.candidates < vocab_size) {
     values.notice(fmt::format("{} keeps at most the {} likeliest tokens; top_k sets another limit",
                               describe(values.origin(section + "top_p")), rule.candidates));

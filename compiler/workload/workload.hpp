@@ -1,6 +1,7 @@
 // A workload as the compiler sees it: checked, with every default filled in.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,14 +40,23 @@ struct Precisions {
   std::optional<Quantisation> logits;  // if they leave as uint16, not as fp32
 };
 
+// Sorting a whole vocabulary would cost the vector unit more than the rest of a step.
+constexpr std::int64_t kNucleusCandidates = 1024;
+
+// A stream samples as each request says, and is tuned for this.
 struct SamplingRule {
   double temperature = 0;
   double top_p = 1;
   std::int64_t seed = 0;
   std::int64_t candidates = 0;  // the likeliest tokens that may be drawn; 0 for all
   bool nucleus_of_all = false;  // top_p is a share of the vocabulary's mass, not of theirs
+  std::int64_t top_k = 0;
 
   bool is_greedy() const { return temperature == 0; }
+  // That any request may ask for.
+  std::int64_t most_candidates(std::int64_t vocabulary) const {
+    return std::min(vocabulary, std::max(candidates, kNucleusCandidates));
+  }
 };
 
 // Layers that follow one another.
@@ -83,8 +93,9 @@ struct Workload {
   std::int64_t context_len = 0;
   std::vector<LayerRun> layer_runs;  // those that run, rising
   std::int64_t batch = 1;
-  std::int64_t kv_block_positions = 1;  // decode reads whole blocks
-  std::int64_t cores = 0;               // that share each layer; 0 lets the compiler choose
+  std::int64_t kv_block_positions = 1;     // decode reads whole blocks
+  std::int64_t cores = 0;                  // that share each layer; 0 lets the compiler choose
+  std::optional<std::int64_t> gpu_layers;  // none if the streams cannot use a GPU
 
   SamplingRule sampling;
   std::optional<std::int64_t> eos_token;  // instead of the checkpoint's
@@ -95,6 +106,7 @@ struct Workload {
   bool all_logits = false;   // of every prompt token, not only of the last
   bool keeps_cache = true;
   bool smart_mask = false;  // the cache's layout; every pass then has a whole chunk
+  bool prefers_sram_cache = false;
   bool fuses = true;
   bool until_eos = false;
   TilePolicy prefill_policy = TilePolicy::kMaxThroughput;

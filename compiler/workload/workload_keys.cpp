@@ -125,6 +125,7 @@ std::vector<WorkloadKey> make_keys() {
       optional(integer("model.logits_offset", -UINT16_MAX, 0)),
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
       free_form("model.tensor_parallel"),
+      optional(integer("model.gpu_layers", 0, UINT16_MAX)),
       planned("model.placement", "npu"s),
       absent("model.placement.all", {R"("npu")"}),
       absent("model.encoder_layers"),
@@ -165,7 +166,7 @@ std::vector<WorkloadKey> make_keys() {
       optional(real("memory.dram_bandwidth_gbps", 0.1, 1e4)),
 
       {choice("memory.kv_cache_layout", {"static", "smart_mask"})},
-      partly({choice("memory.kv_cache_location", {"dram", "sram"})}, {"dram"}),
+      {choice("memory.kv_cache_location", {"dram", "sram"})},
       optional(count("memory.context_len")),
       {choice("memory.weight_compression", {"none", "int4_pack"})},
 

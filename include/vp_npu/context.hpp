@@ -35,7 +35,15 @@ class Request {
   // In the order in which they are launched.
   const std::vector<PhaseStream>& phases() const { return phases_; }
 
-  // The arguments of vp_npu_prepare. The driver's request points into this one.
+  // The arguments of vp_npu_infer. The job points into this request. Other jobs may go with the
+  // model, also to vp_npu_run_batch.
+  const vp_npu_model& model() const { return model_; }
+  vp_npu_job job() const {
+    return {prompt_.data(), request_.prompt_tokens, request_.steps, request_.sampling, 0};
+  }
+
+  // The arguments of vp_npu_prepare, for the first sequence. The driver's request points into this
+  // one.
   std::uint64_t parameters() const { return parameters_; }
   vp_npu_request for_driver() const {
     vp_npu_request request = request_;
@@ -51,6 +59,7 @@ class Request {
 
   std::vector<PhaseStream> phases_;
   std::uint64_t parameters_ = 0;
+  vp_npu_model model_{};
   vp_npu_request request_{};
   std::vector<std::uint32_t> prompt_, stop_tokens_;
   std::string planned_result_;

@@ -3,6 +3,7 @@
 #define VP_NPU_PUBLIC_DRIVER_H
 
 #include "firmware/driver.h"
+#include "firmware/generate.h"
 #include "firmware/parameter_block.h"
 #include "firmware/registers.h"
 #include "firmware/stream_format.h"

@@ -71,7 +71,15 @@ std::vector<Parameter> platform_parameters() {
       Parameter::integer("link.latency_cycles", 16, 0, 100000,
                          "per transfer to or from another core or the weight cache"),
       Parameter::real("host.launch_us", 5, 0, 1e6, "host time to prepare one launch"),
-      Parameter::real("host.interrupt_us", 2, 0, 1e6, "host time to take one interrupt")};
+      Parameter::real("host.interrupt_us", 2, 0, 1e6, "host time to take one interrupt"),
+      Parameter::real("host.poll_us", 100, 0.01, 1e6, "between polls, without token interrupts"),
+      Parameter::real("host.load_gbps", 2, 0.001, 1e4, "at which storage gives a model's weights"),
+      Parameter::real("gpu.gflops", 1500, 1, 1e6, "in fp16; twice that in int8, half in fp32"),
+      Parameter::real("gpu.launch_us", 30, 0, 1e6, "per hand-over"),
+      Parameter::real("gpu.kernel_us", 3, 0, 1e5, "per operator"),
+      Parameter::integer("gpu.local_kb", 2048, 1, 1 << 20, "KiB of on-chip memory"),
+      Parameter::real("gpu.pj_per_flop", 1.5, 0, 1e4, "energy of its arithmetic"),
+      Parameter::real("gpu.active_mw", 800, 0, 1e6, "its other power, while it runs")};
 }
 
 std::int64_t Hardware::sram_bytes() const {

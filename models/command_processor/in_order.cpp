@@ -23,6 +23,7 @@ class InOrderCommandProcessor : public CommandProcessor {
         clock_(context.clock),
         probe_(context.probe),
         cores_(static_cast<int>(hardware_.cores())),
+        launch_time_(clock_.cycles(context.parameters.integer("launch_cycles"))),
         synchroniser_(cores_),
         pending_(cores_) {
     for (int core = 0; core < cores_; ++core) {
@@ -47,6 +48,7 @@ class InOrderCommandProcessor : public CommandProcessor {
     for (;;) {
       request_ = control->await_doorbell();
       synchroniser_.reset();
+      if (launch_time_ != sc_core::SC_ZERO_TIME) wait(launch_time_);
       std::vector<Section> sections;
       try {
         sections = find_entry();
@@ -108,7 +110,8 @@ class InOrderCommandProcessor : public CommandProcessor {
   // Gives its sections, and describes it in `launch_`.
   std::vector<Section> find_entry() {
     Stream stream = fetch_tables();
-    if (stream.cores > hardware_.cores() || stream.sram_bytes > hardware_.sram_bytes() ||
+    if (stream.cores > hardware_.cores() ||
+        stream.sram_bytes > hardware_.sram_bytes() - request_.cache_sram_bytes ||
         stream.dma_engines > hardware_.dma_engines() ||
         stream.weight_cache_bytes > hardware_.weight_cache_bytes()) {
       throw DeviceFault(VP_NPU_FAULT_BAD_STREAM,
@@ -129,6 +132,7 @@ class InOrderCommandProcessor : public CommandProcessor {
   const Clock& clock_;
   Probe& probe_;
   int cores_;
+  sc_core::sc_time launch_time_;
   Synchroniser synchroniser_;
   std::deque<Sequencer> sequencers_;
 

@@ -16,6 +16,8 @@ struct LaunchRequest {
   Address stream = 0;
   Address parameters = 0;
   std::uint32_t entry = 0;
+  std::uint32_t gpu_layers = 0;       // for kGpuLayersRegister
+  std::int64_t cache_sram_bytes = 0;  // at the top of the SRAM, which the stream must leave free
 };
 
 struct FaultReport {
@@ -27,12 +29,15 @@ struct FaultReport {
 class LaunchControl : public virtual sc_core::sc_interface {
  public:
   virtual LaunchRequest await_doorbell() = 0;
-  // Waits while the FIFO is full. False if a reset has cancelled the launch.
+  // Waits while the FIFO is full. False if the launch has been cancelled.
   virtual bool write_token(std::uint32_t token) = 0;
+  // Waits until the host has served it. False likewise.
+  virtual bool call(std::uint32_t service) = 0;
   // Ends each launch, a cancelled one too.
   virtual void finish(const std::optional<FaultReport>& fault) = 0;
 
-  // `cancel` is called when a reset meets a launch. It must not wait.
+  // `cancel` is called when a reset, the watchdog or a misuse of the registers stops a launch. It
+  // must not wait.
   virtual void on_reset(std::function<void()> cancel) = 0;
 };
 

@@ -62,6 +62,7 @@ std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section
   offset_ = section.begin;
   try {
     ControlState state(request.parameters);
+    state.set_register(kGpuLayersRegister, request.gpu_layers);
     issue_all(code, state, operators);
   } catch (const DeviceFault& fault) {
     refused = {fault.code(), static_cast<std::uint32_t>(offset_), fault.what()};
@@ -125,6 +126,9 @@ inline std::int64_t Sequencer::execute(const Command& command, std::int64_t next
         probe_.emit(&Listener::token_written, token, clock_.now_ps());
       return next;
     }
+    case Opcode::kCall:
+      if (may_act()) control_->call(static_cast<std::uint32_t>(command.as<Scalar>().a));
+      return next;
     case Opcode::kScalarLoad:
     case Opcode::kScalarStore:
       if (may_act()) access_scalar(command, state);

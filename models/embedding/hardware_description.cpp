@@ -50,7 +50,8 @@ std::shared_ptr<const DescribedHardware> describe(
   apply_base(builder);
   forget_preset_transport(builder);
   builder.apply(settings_of(options));
-  if (builder.given().find("transport") == nullptr)
+  described->assumes_transport = builder.given().find("transport") == nullptr;
+  if (described->assumes_transport)
     builder.apply({default_setting("transport", std::string("lt"), "settings")});
   described->hardware = builder.build();
   described->hardware.moves_data = options.moves_data;

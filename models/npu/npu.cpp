@@ -39,10 +39,10 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   auto& interconnect = add<Interconnect>(registry, "interconnect");
   memory_port_ = std::make_unique<MemoryPort>("memory_port", hardware_, clock_, probe_,
                                               interconnect.memory, mem);
-  registers_->on_reset([this] { memory_port_->cancel(); });
+  registers_->launch().on_reset([this] { memory_port_->cancel(); });
 
   auto& processor = add<CommandProcessor>(registry, "command_processor");
-  processor.control.bind(*registers_);
+  processor.control.bind(registers_->launch());
   processor.memory.bind(interconnect.initiators);
 
   for (int core = 0; core < hardware_.cores(); ++core)
@@ -75,7 +75,7 @@ bool Npu::peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t lengt
 }
 
 const std::optional<FaultReport>& Npu::last_fault() const {
-  return registers_->last_fault();
+  return registers_->launch().last_fault();
 }
 
 }  // namespace vp_npu

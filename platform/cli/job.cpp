@@ -9,20 +9,12 @@
 namespace vp_npu {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string family_of(const Checkpoint& checkpoint) {
   for (const Setting& setting : checkpoint.settings) {
     if (setting.key == "model.architecture" && setting.value)
       return std::get<std::string>(*setting.value);
   }
   return "llama";
-}
-
-// A GGUF file holds its tokenizer. Any other file has it in its folder.
-fs::path tokenizer_place(const fs::path& model) {
-  const bool is_part = model.extension() == ".json" || model.extension() == ".safetensors";
-  return is_part ? fs::absolute(model).parent_path() : model;
 }
 
 // These exist only between operators that fusion joins.

@@ -30,6 +30,8 @@ ExitStatus dispatch(const Options& options) {
       return run_workload(options);
     case Subcommand::kExec:
       return exec_context(options);
+    case Subcommand::kScenario:
+      return run_scenario(options);
     case Subcommand::kCompare:
       return compare_runs(options);
     case Subcommand::kContract:

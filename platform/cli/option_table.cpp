@@ -9,6 +9,8 @@ const std::vector<SubcommandInfo>& subcommand_table() {
       {Subcommand::kRun, "run", "", "compile a workload and simulate it; the default"},
       {Subcommand::kCompile, "compile", "", "write the streams, plans and estimate only"},
       {Subcommand::kExec, "exec", "DIR", "simulate what `compile` wrote into DIR"},
+      {Subcommand::kScenario, "scenario", "FILE",
+       "drive the device step by step: loads, turns, batches"},
       {Subcommand::kCompare, "compare", "[DIR DIR]",
        "find the first tensor that differs from a reference"},
       {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
@@ -26,12 +28,14 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
-  static const std::vector<S> choosers{S::kRun,     S::kCompile, S::kExec,
-                                       S::kCompare, S::kList,    S::kContract};
+  static const std::vector<S> choosers{S::kRun,  S::kCompile,  S::kExec,    S::kCompare,
+                                       S::kList, S::kContract, S::kScenario};
+  static const std::vector<S> tracers{S::kRun, S::kExec, S::kScenario};
+  static const std::vector<S> reporters{S::kRun, S::kCompile, S::kExec, S::kCompare, S::kScenario};
   static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
   static const std::vector<S> compare{S::kCompare};
-  static const std::vector<S> writers{S::kRun, S::kCompile, S::kExec, S::kDisassemble,
-                                      S::kAssemble};
+  static const std::vector<S> writers{S::kRun,         S::kCompile,  S::kExec,
+                                      S::kDisassemble, S::kAssemble, S::kScenario};
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
@@ -50,11 +54,10 @@ const std::vector<OptionInfo>& option_table() {
       {"against-hardware", "HW", compare, "compare with a run on this hardware"},
       {"tolerance", "X", compare, "the relative error that a row may have; 0.05 by default"},
       {"out", "DIR", writers, "out/<workload name> by default; asm and disasm take a file"},
-      {"json", "", all, "print the result as JSON instead of the summary"},
-      {"trace", "FORMATS", simulators, "vcd, perfetto, both (vcd,perfetto: the default) or none"},
-      {"trace-window", "WHERE", simulators,
-       "such as phase=decode,token=5,layer=2 or time=10-12 (ms)"},
-      {"check", "", simulators, "look for hazards and reads of unwritten bytes"},
+      {"json", "", reporters, "print the result as JSON instead of the summary"},
+      {"trace", "FORMATS", tracers, "vcd, perfetto, both (vcd,perfetto: the default) or none"},
+      {"trace-window", "WHERE", tracers, "such as phase=decode,token=5,layer=2 or time=10-12 (ms)"},
+      {"check", "", tracers, "look for hazards and reads of unwritten bytes"},
       {"strict", "", simulators, "exit with 3 if a constraint is missed"},
       {"unroll", "layer=N", compilers, "add that layer, tile by tile, to static_timeline.json"},
       {"role", "ROLE", {S::kContract}, "test only this role, such as mac"},

@@ -17,6 +17,7 @@ enum class Subcommand : std::uint8_t {
   kRun,
   kCompile,
   kExec,
+  kScenario,
   kCompare,
   kDisassemble,
   kAssemble,

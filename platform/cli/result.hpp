@@ -5,6 +5,9 @@
 
 namespace vp_npu {
 
+constexpr const char* kResultFile = "result.json";
+constexpr const char* kPreviousResultFile = "result.previous.json";
+
 // What the process has used since it started.
 void add_host_usage(Result& result);
 

@@ -15,15 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kResultFile = "result.json";
-
 fs::path output_path(const Options& options, const Workload& workload) {
   return options.out.empty() ? fs::path("out") / workload.name : options.out;
 }
 
 // What an earlier run left would pass for this one's. Elsewhere, such names are not ours to remove.
 void retire_earlier_run(const Options& options, OutputFolder& files) {
-  files.retire(kResultFile, "result.previous.json");
+  files.retire(kResultFile, kPreviousResultFile);
   // Not among the result's notices, which do not depend on what the folder held.
   if (!options.dump && !earlier_dump(files).empty()) {
     log_line(options, LogLevel::kInfo,
@@ -34,7 +32,7 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   files.retire(kVcdFile);
   files.retire(kPerfettoFile);
   if (options.subcommand == Subcommand::kExec) return;
-  for (const char* phase : {"prefill", "decode", "gemm"})
+  for (const char* phase : {"prefill", "decode", "gemm", "gpu_prefill", "gpu_decode"})
     files.retire(CompiledPhase{phase}.file_name());
 }
 

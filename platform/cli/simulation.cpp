@@ -34,6 +34,20 @@ std::vector<std::string> earlier_dump(const OutputFolder& files) {
   return names;
 }
 
+std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& files) {
+  if (!options.vcd && !options.perfetto) return std::nullopt;
+  return TraceOptions{options.vcd ? files.stage(kVcdFile) : "",
+                      options.perfetto ? files.stage(kPerfettoFile) : "", options.window};
+}
+
+void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
+                    Result& result) {
+  std::vector<std::string> findings = npu.findings();
+  findings.insert(findings.end(), gpu.findings().begin(), gpu.findings().end());
+  result["check"] = {{"hazards", npu.count() + gpu.count()}, {"findings", findings}};
+  for (const std::string& finding : findings) log_line(options, LogLevel::kError, finding);
+}
+
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
                                     const Options& options, OutputFolder& files, Result& result) {
   std::optional<Generation> generation;
@@ -41,13 +55,14 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
 
   std::optional<TraceRecorder> recorder;
-  if (options.vcd || options.perfetto) {
-    const TraceOptions traces{options.vcd ? files.stage(kVcdFile) : "",
-                              options.perfetto ? files.stage(kPerfettoFile) : "", options.window};
-    inference.listeners.push_back(&recorder.emplace(traces));
-  }
+  if (const std::optional<TraceOptions> traces = staged_traces(options, files))
+    inference.listeners.push_back(&recorder.emplace(*traces));
   HazardMonitor monitor;
-  if (options.check) inference.listeners.push_back(&monitor);
+  HazardMonitor gpu_monitor;
+  if (options.check) {
+    inference.listeners.push_back(&monitor);
+    inference.gpu_monitor = &gpu_monitor;
+  }
   ProgressBar progress(inference, /*shows_decode=*/!generation || !generation->prints_text());
   if (isatty(STDERR_FILENO) != 0 && options.log_level >= LogLevel::kInfo)
     inference.listeners.push_back(&progress);
@@ -55,11 +70,7 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
   if (!outcome.fault) add_measures(outcome, job.configuration.hardware, result);
   if (generation) generation->finish(outcome, result);
-  if (options.check) {
-    result["check"] = {{"hazards", monitor.count()}, {"findings", monitor.findings()}};
-    for (const std::string& finding : monitor.findings())
-      log_line(options, LogLevel::kError, finding);
-  }
+  if (options.check) report_hazards(monitor, gpu_monitor, options, result);
   if (recorder) {
     const TraceSummary traced = recorder->finish();
     add_trace_summary(traced, result);

@@ -23,4 +23,14 @@ std::vector<std::string> earlier_dump(const OutputFolder& files);
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
                                     const Options& options, OutputFolder& files, Result& result);
 
+class HazardMonitor;
+struct TraceOptions;
+
+// None if the options ask for no trace.
+std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& files);
+
+// Adds the findings of --check to the result, and logs them.
+void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
+                    Result& result);
+
 }  // namespace vp_npu

@@ -12,6 +12,7 @@ enum class ExitStatus : std::uint8_t { kDone, kFaulted, kBadInput, kConstraintMi
 // `run`, and `compile`, which stops before the simulation.
 ExitStatus run_workload(const Options& options);
 ExitStatus exec_context(const Options& options);
+ExitStatus run_scenario(const Options& options);
 ExitStatus compare_runs(const Options& options);
 ExitStatus check_contracts(const Options& options);
 

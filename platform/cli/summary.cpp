@@ -144,6 +144,10 @@ std::string phases(const Result& result) {
                               phase["dram_write_bytes"].get<double>()),
                     phase["bound"]});
     meanings += fmt::format("  {} is bound by {}.\n", name, explain_bound(phase["bound"]));
+    if (!phase.contains("gpu")) continue;
+    meanings += fmt::format(
+        "  {} of it is the GPU's, in {} hand-overs; the row's use and traffic are the NPU's.\n",
+        time_text(phase["gpu"]["time_ms"]), phase["gpu"]["hand_overs"].dump());
   }
   return "\n" + table_text(rows, "lrrrrrrrl") + "\n" + meanings + kMeaningOfUse;
 }
@@ -192,9 +196,11 @@ std::string findings(const Result& result) {
 
 std::string closing(const Result& result, const OutputFolder& files) {
   const Result& bytes = result["footprint"];
-  const std::string rest = is_gemm(result)
-                               ? "inputs and outputs"
-                               : "KV cache " + size_text(bytes["kv_bytes"]) + ", activations";
+  const std::string rest =
+      is_gemm(result)
+          ? "inputs and outputs"
+          : "KV cache " + size_text(bytes["kv_bytes"]) +
+                (bytes["kv_location"] == "sram" ? " (the NPU's is in SRAM)" : "") + ", activations";
   std::string text = entry_text(
       "DRAM",
       fmt::format("{} in all: weights {}, {} {}", size_text(bytes["total_bytes"]),

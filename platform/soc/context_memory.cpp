@@ -25,6 +25,14 @@ Bytes ContextMemory::read_sram(std::int64_t offset, std::int64_t length) const {
   return bytes;
 }
 
+Bytes ContextMemory::read_cache(std::int64_t offset, std::int64_t length) const {
+  if (!context_.cache.in_sram)
+    return read(context_.cache.is_kept ? RegionId::kKvCache : RegionId::kActivations, offset,
+                length);
+  const Bytes base = read(RegionId::kParameters, VP_NPU_PARAM_SRAM_CACHE, 4);
+  return read_sram(vp_npu_read32(base.data()) + offset, length);
+}
+
 void ContextMemory::write(RegionId region, std::int64_t offset, Bytes& bytes) const {
   soc_.host().debug_access(Direction::kWrite, address_of(region) + offset, bytes.data(),
                            bytes.size());

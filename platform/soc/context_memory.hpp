@@ -20,6 +20,7 @@ class ContextMemory {
 
   Bytes read(RegionId region, std::int64_t offset, std::int64_t length) const;
   Bytes read_sram(std::int64_t offset, std::int64_t length) const;
+  Bytes read_cache(std::int64_t offset, std::int64_t length) const;  // wherever it lies
   void write(RegionId region, std::int64_t offset, Bytes& bytes) const;
 
   // A 32-bit field of a sequence's record in the parameter block.

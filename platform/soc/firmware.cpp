@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fmt/core.h>
 
 #include "firmware/parameter_block.h"
 #include "models/numerics/number_formats.hpp"
+#include "platform/soc/drivers.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -28,19 +28,24 @@ class Firmware {
         soc_(soc),
         host_(soc.host()),
         memory_(memory),
-        outcome_(outcome) {}
+        outcome_(outcome),
+        drivers_(soc),
+        model_(driver_model(inference.context, inference.workload, kDramBase,
+                            inference.stop_tokens)) {}
 
   void run() {
-    const vp_npu_hooks hooks = host_.driver_hooks();
-    require(vp_npu_open(&device_, &hooks), "open the device");
     load_weights();
-    for (const CompiledPhase& phase : phases_) programs_.push_back(load(phase));
+    if (inference_.context.cache.in_sram) drivers_.check_streams(inference_.context);
+    drivers_.load_streams(inference_.context, kDramBase);
+    if (const auto layers = inference_.workload.gpu_layers)
+      vp_npu_set_gpu_layers(&drivers_.npu(), *layers);
     outcome_.host_times.resize(phases_.size());
     outcome_.sequences.resize(inference_.workload.batch);
 
     start_ = host_.now();
+    host_busy_ = host_.busy_time();
     for (const TokenIds& window : inference_.scored_windows) score(window);
-    if (inference_.scored_windows.empty()) generate();
+    if (inference_.scored_windows.empty()) inference_.workload.is_gemm() ? multiply() : generate();
     for (std::size_t index = 0; index < outcome_.sequences.size(); ++index) {
       SequenceOutcome& sequence = outcome_.sequences[index];
       sequence.next_token = memory_.sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN, index);
@@ -49,14 +54,6 @@ class Firmware {
   }
 
  private:
-  static void require(vp_npu_status status, const char* action) {
-    if (status != VP_NPU_OK)
-      throw std::runtime_error(
-          fmt::format("the driver could not {}: status {}", action, static_cast<int>(status)));
-  }
-
-  Address parameters() const { return memory_.address_of(RegionId::kParameters); }
-
   // A model is loaded long before it is asked anything, so this takes no simulated time.
   void load_weights() {
     if (inference_.write_weights) {
@@ -78,33 +75,28 @@ class Firmware {
                             inference_.context.dram[region].bytes);
   }
 
-  vp_npu_program load(const CompiledPhase& phase) {
-    vp_npu_program program{};
-    const vp_npu_status status =
-        vp_npu_load(&device_, phase.stream.data(), phase.stream.size(),
-                    kDramBase + phase.stream_offset, phase.name.c_str(), &program);
-    if (status == VP_NPU_WRONG_HARDWARE) {
-      throw InputError({phase.file_name()},
-                       "the stream needs more cores, SRAM, weight cache or DMA engines than "
-                       "this hardware has",
-                       "compile it for this hardware");
-    }
-    if (status == VP_NPU_NO_SUCH_ENTRY) {
-      throw InputError({phase.file_name()}, "the stream has no entry point named " + phase.name,
-                       "write it again with `vp_npu compile`");
-    }
-    require(status, "load a stream");
-    return program;
+  vp_npu_job job_of(const std::uint32_t* prompt, std::size_t tokens) const {
+    return {prompt, static_cast<std::uint32_t>(tokens),
+            static_cast<std::uint32_t>(inference_.workload.max_new_tokens),
+            driver_sampling(inference_.workload.sampling)};
   }
 
-  // A batch is prefilled one sequence at a time, and decoded together.
+  // A GEMM has no prompt to check or to write.
+  void multiply() {
+    vp_npu_request request = driver_request(inference_.context, inference_.workload, kDramBase, {});
+    vp_npu_device& npu = drivers_.npu();
+    Drivers::require(vp_npu_prepare(&npu, model_.parameters, &request, nullptr),
+                     "write the parameters");
+    Drivers::require(vp_npu_launch(&npu, &model_.prefill, model_.parameters), "launch");
+    end_run(vp_npu_wait(&npu, nullptr, nullptr));
+  }
+
   void generate() {
-    for (std::size_t index = 0; index < outcome_.sequences.size() && !outcome_.fault; ++index) {
-      const TokenIds& prompt = inference_.prompt_of(index);
-      prepare(prompt.data(), prompt.size(), 0, index);
-      launch(0);
-    }
-    if (phases_.size() > 1 && !outcome_.fault) launch(1);
+    std::vector<vp_npu_job> jobs;
+    for (std::size_t index = 0; index < outcome_.sequences.size(); ++index)
+      jobs.push_back(
+          job_of(inference_.prompt_of(index).data(), inference_.prompt_of(index).size()));
+    run_jobs(jobs);
   }
 
   // The logits of one chunk are all that DRAM holds, so each chunk is a launch.
@@ -113,8 +105,9 @@ class Firmware {
     std::vector<float> logits(inference_.workload.model.vocab_size);
     for (std::size_t first = 0; first < window.size() && !outcome_.fault; first += chunk) {
       const std::size_t tokens = std::min(chunk, window.size() - first);
-      prepare(&window[first], tokens, first);
-      launch(0);
+      std::vector<vp_npu_job> jobs{job_of(&window[first], tokens)};
+      jobs.front().position = first;
+      run_jobs(jobs);
       for (std::size_t row = 0; row < tokens && first + row + 1 < window.size(); ++row) {
         read_logits(row, logits);
         outcome_.surprise += surprise(logits, window[first + row + 1]);
@@ -134,38 +127,41 @@ class Firmware {
       logit = static_cast<float>((logit + affine->offset) * affine->scale);
   }
 
-  void prepare(const std::uint32_t* prompt, std::size_t tokens, std::size_t position,
-               std::size_t sequence = 0) {
-    vp_npu_request request = driver_request(inference_.context, inference_.workload, kDramBase,
-                                            inference_.stop_tokens, sequence);
-    request.position = position;
-    request.prompt_tokens = tokens;
-    require(vp_npu_prepare(&device_, parameters(), &request, prompt), "write the prompt");
-    outcome_.prefilled_tokens += tokens;
+  void run_jobs(std::vector<vp_npu_job>& jobs) {
+    for (const vp_npu_job& job : jobs) outcome_.prefilled_tokens += job.prompt_tokens;
+    const vp_npu_events events{
+        this, [](void* self, std::uint32_t job) { static_cast<Firmware*>(self)->end_prefill(job); },
+        [](void* self, std::uint32_t job, std::uint32_t token) {
+          static_cast<Firmware*>(self)->collect(job, token);
+        }};
+    phase_ = 0;
+    end_run(jobs.size() == 1
+                ? vp_npu_infer(&drivers_.npu(), &model_, jobs.data(), &events)
+                : vp_npu_run_batch(&drivers_.npu(), &model_, jobs.data(), jobs.size(), &events));
   }
 
-  void launch(std::size_t phase) {
-    const Picoseconds busy_before = host_.busy_time();
-    host_.prepare_launch();
-    require(vp_npu_launch(&device_, &programs_[phase], parameters()), "launch");
-    const auto on_token = [](void* self, std::uint32_t token) {
-      static_cast<Firmware*>(self)->collect(token);
-    };
-    if (vp_npu_wait(&device_, on_token, this) == VP_NPU_FAULTED) {
-      outcome_.fault =
-          fmt::format("{}: the NPU faulted at offset {:#x}: {}", phases_[phase].file_name(),
-                      device_.fault_offset, soc_.npu().last_fault()->detail);
-    }
-    outcome_.host_times[phase] += host_.busy_time() - busy_before;
+  void charge_host() {
+    outcome_.host_times[phase_] += host_.busy_time() - host_busy_;
+    host_busy_ = host_.busy_time();
+  }
+
+  void end_prefill(std::uint32_t job) {
+    charge_host();
+    outcome_.time_to_first_token = host_.now() - start_;
+    if (job + 1 == outcome_.sequences.size()) phase_ = phases_.size() - 1;
+  }
+
+  void end_run(vp_npu_status status) {
+    charge_host();
     outcome_.total_time = host_.now() - start_;
-    if (phase == 0) outcome_.time_to_first_token = outcome_.total_time;
+    if (status != VP_NPU_FAULTED && status != VP_NPU_GPU_FAULTED)
+      return Drivers::require(status, "run the request");
+    outcome_.fault = drivers_.explain(status, phases_[phase_].name);
   }
 
-  void collect(std::uint32_t word) {
-    const std::uint32_t sequence = word >> VP_NPU_TOKEN_BITS;
-    const std::uint32_t token = word - (sequence << VP_NPU_TOKEN_BITS);
+  void collect(std::uint32_t sequence, std::uint32_t token) {
     outcome_.tokens.push_back(token);
-    if (sequence < outcome_.sequences.size()) outcome_.sequences[sequence].tokens.push_back(token);
+    outcome_.sequences[sequence].tokens.push_back(token);
     if (sequence == 0 && inference_.on_token) inference_.on_token(token);
   }
 
@@ -175,8 +171,10 @@ class Firmware {
   Host& host_;
   const ContextMemory& memory_;
   InferenceOutcome& outcome_;
-  vp_npu_device device_{};
-  std::vector<vp_npu_program> programs_;  // by phase
+  Drivers drivers_;
+  vp_npu_model model_;
+  std::size_t phase_ = 0;
+  Picoseconds host_busy_ = 0;  // that has been charged to a phase
   Picoseconds start_ = 0;
 };
 

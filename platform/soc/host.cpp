@@ -6,12 +6,20 @@
 #include <vector>
 
 #include "firmware/little_endian.h"
+#include "firmware/registers.h"
 #include "models/common/clock.hpp"
 #include "models/common/plain_access.hpp"
 #include "models/probe/probe.hpp"
+#include "platform/soc/interrupt_controller.hpp"
 #include "platform/soc/system_bus.hpp"
 
 namespace vp_npu {
+namespace {
+
+constexpr Address kControllerBase = kRegisterBase + VP_NPU_REGISTER_SPACE_BYTES;
+constexpr Address kGpuBase = kControllerBase + VP_NPU_REGISTER_SPACE_BYTES;
+
+}  // namespace
 
 Host::Host(const sc_core::sc_module_name& name, const Hardware& hardware, const Clock& clock,
            Probe& probe)
@@ -19,7 +27,8 @@ Host::Host(const sc_core::sc_module_name& name, const Hardware& hardware, const 
       clock_(clock),
       probe_(probe),
       launch_time_(clock.picoseconds(hardware.platform.real("host.launch_us") * 1e6)),
-      interrupt_time_(clock.picoseconds(hardware.platform.real("host.interrupt_us") * 1e6)) {
+      interrupt_time_(clock.picoseconds(hardware.platform.real("host.interrupt_us") * 1e6)),
+      poll_time_(clock.picoseconds(hardware.platform.real("host.poll_us") * 1e6)) {
   sc_core::sc_spawn([this] { serve(); }, "firmware");
 }
 
@@ -43,7 +52,9 @@ void Host::serve() {
     // An exception that left the thread would lose its type.
     try {
       firmware_();
-    } catch (const std::exception&) {
+    } catch (const sc_core::sc_unwind_exception&) {
+      throw;
+    } catch (...) {
       failure_ = std::current_exception();
     }
     firmware_ = nullptr;
@@ -51,18 +62,33 @@ void Host::serve() {
   }
 }
 
-vp_npu_hooks Host::driver_hooks() {
+template <Address Base, int Source>
+vp_npu_hooks Host::hooks_for() {
   return {this,
           [](void* host, std::uint32_t offset) {
-            return static_cast<Host*>(host)->access_register(Direction::kRead, offset, 0);
+            return static_cast<Host*>(host)->access_register(Direction::kRead, Base + offset);
           },
           [](void* host, std::uint32_t offset, std::uint32_t value) {
-            static_cast<Host*>(host)->access_register(Direction::kWrite, offset, value);
+            static_cast<Host*>(host)->access_register(Direction::kWrite, Base + offset, value);
           },
           [](void* host, std::uint64_t address, const std::uint8_t* bytes, std::size_t length) {
             return static_cast<Host*>(host)->write_memory(address, bytes, length);
           },
-          [](void* host) { static_cast<Host*>(host)->wait_for_interrupt(); }};
+          [](void* host) { static_cast<Host*>(host)->sleep(Source, /*polls=*/false); },
+          [](void* host) { static_cast<Host*>(host)->sleep(Source, /*polls=*/true); },
+          [](void* host) { sc_core::wait(static_cast<Host*>(host)->launch_time_); }};
+}
+
+vp_npu_hooks Host::driver_hooks() {
+  return hooks_for<kRegisterBase, InterruptController::kNpu>();
+}
+
+vp_npu_hooks Host::gpu_hooks() {
+  return hooks_for<kGpuBase, InterruptController::kGpu>();
+}
+
+void Host::set_npu_vector(std::uint32_t vector) {
+  access_register(Direction::kWrite, kControllerBase + InterruptController::kFirstVector, vector);
 }
 
 Picoseconds Host::now() const {
@@ -76,11 +102,10 @@ void Host::debug_access(Direction direction, Address address, std::uint8_t* byte
   }
 }
 
-std::uint32_t Host::access_register(Direction direction, std::uint32_t offset,
-                                    std::uint32_t value) {
+std::uint32_t Host::access_register(Direction direction, Address address, std::uint32_t value) {
   std::array<std::uint8_t, 4> bytes{};
   vp_npu_write32(bytes.data(), value);
-  timed_access(*bus[0], direction, kRegisterBase + offset, bytes.data(), bytes.size());
+  timed_access(*bus[0], direction, address, bytes.data(), bytes.size());
   return vp_npu_read32(bytes.data());
 }
 
@@ -92,10 +117,27 @@ bool Host::write_memory(Address address, const std::uint8_t* bytes, std::size_t 
   return true;
 }
 
-void Host::wait_for_interrupt() {
+// The other source is masked: the NPU's call stays pending while the GPU serves it.
+void Host::sleep(int source, bool polls) {
+  const auto claim = [this] {
+    return access_register(Direction::kRead, kControllerBase + InterruptController::kClaim);
+  };
   const Picoseconds since = now();
-  if (!irq.read()) wait(irq.posedge_event());
+  const sc_core::sc_time next_poll = sc_core::sc_time_stamp() + poll_time_;
+  access_register(Direction::kWrite, kControllerBase + InterruptController::kEnable, 1U << source);
+  std::uint32_t vector = claim();
+  for (; vector == InterruptController::kNoVector; vector = claim()) {
+    if (polls && sc_core::sc_time_stamp() >= next_poll) break;
+    if (irq.read()) continue;  // the line lags by a delta cycle, which each access waits
+    if (polls) {
+      wait(next_poll - sc_core::sc_time_stamp(), irq.posedge_event());
+    } else {
+      wait(irq.posedge_event());
+    }
+  }
   asleep_ += now() - since;
+  if (vector == InterruptController::kNoVector) return;
+  ++interrupts_[vector];
   wait(interrupt_time_);
 }
 

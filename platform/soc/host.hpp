@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <functional>
+#include <map>
 #include <systemc>
 #include <tlm_utils/simple_initiator_socket.h>
 
@@ -30,7 +31,9 @@ class Host : public sc_core::sc_module {
 
   // For the firmware:
   vp_npu_hooks driver_hooks();
-  void prepare_launch() { wait(launch_time_); }
+  vp_npu_hooks gpu_hooks();
+  void set_npu_vector(std::uint32_t vector);
+  const std::map<std::uint32_t, std::int64_t>& interrupts_taken() const { return interrupts_; }
   Picoseconds now() const;
   Picoseconds busy_time() const { return now() - asleep_; }
 
@@ -39,14 +42,19 @@ class Host : public sc_core::sc_module {
 
  private:
   void serve();
-  std::uint32_t access_register(Direction direction, std::uint32_t offset, std::uint32_t value);
+  template <Address Base, int Source>
+  vp_npu_hooks hooks_for();
+  std::uint32_t access_register(Direction direction, Address address, std::uint32_t value = 0);
   bool write_memory(Address address, const std::uint8_t* bytes, std::size_t length);
-  void wait_for_interrupt();
+  // Sleeps until that source interrupts or, if it `polls`, until the next poll is due.
+  void sleep(int source, bool polls);
 
   const Clock& clock_;
   Probe& probe_;
   sc_core::sc_time launch_time_;
   sc_core::sc_time interrupt_time_;
+  sc_core::sc_time poll_time_;
+  std::map<std::uint32_t, std::int64_t> interrupts_;  // by vector
   Picoseconds asleep_ = 0;
   std::function<void()> firmware_;
   sc_core::sc_event started_;

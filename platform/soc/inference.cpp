@@ -6,6 +6,7 @@
 
 #include "firmware/parameter_block.h"
 #include "platform/soc/firmware.hpp"
+#include "platform/soc/gpu.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -53,7 +54,7 @@ TensorSink reporting_to(Host& host, const TensorSink& sink) {
 InferenceOutcome run_inference(const Inference& inference, const Hardware& hardware,
                                const Registry& registry) {
   check_traffic_range(hardware, inference.context.dram.bytes());
-  Soc soc("soc", hardware, registry);
+  Soc soc("soc", hardware, registry, !inference.context.gpu_phases.empty());
   const ContextMemory memory(soc, inference.context);
   Probe& probe = soc.npu().probe();
   Statistics statistics(probe, hardware.clock_mhz());
@@ -64,10 +65,16 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
   TokenForcer forcer(memory, inference.forced_tokens);
   if (!inference.forced_tokens.empty()) probe.attach(forcer);
   for (Listener* listener : inference.listeners) probe.attach(*listener);
+  Gpu* gpu = soc.gpu();
+  if (gpu != nullptr && inference.gpu_monitor != nullptr) {
+    gpu->share_writes_with(probe);
+    gpu->executor().probe().attach(*inference.gpu_monitor);
+  }
 
   InferenceOutcome outcome;
   soc.host().run([&] { run_firmware(inference, soc, memory, outcome); });
   outcome.phases = statistics.phases();
+  if (gpu != nullptr) outcome.gpu_work = gpu->take_work();
   return outcome;
 }
 

@@ -31,6 +31,7 @@ struct Inference {
   std::vector<TokenIds> scored_windows;  // instead of a prompt; each starts at position 0
   // For the rest of a batch. Sequences beyond them take the prompts again, from the first.
   std::vector<TokenIds> further_prompts;
+  Listener* gpu_monitor = nullptr;  // hears the GPU, and of all that is written to DRAM
 
   const TokenIds& prompt_of(std::size_t sequence) const {
     const std::size_t given = sequence % (1 + further_prompts.size());

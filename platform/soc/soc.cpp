@@ -6,6 +6,7 @@
 #include "models/common/registry.hpp"
 #include "models/dram/dram.hpp"
 #include "models/transport/traffic_generator.hpp"
+#include "platform/soc/gpu.hpp"
 
 namespace vp_npu {
 namespace {
@@ -20,7 +21,8 @@ TrafficPattern traffic_pattern(const Hardware& hardware) {
 
 }  // namespace
 
-Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry)
+Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry,
+         bool has_gpu)
     : sc_module(name),
       hardware_(std::move(hardware)),
       clock_(hardware_.clock_mhz()),
@@ -29,10 +31,21 @@ Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
       dram_(registry.make<Dram>("dram", hardware_, clock_, npu_.probe())) {
   host_.bus.bind(bus_.host);
   npu_.mem.bind(bus_.npu);
-  bus_.registers.bind(npu_.regs);
+  bus_.registers.bind(register_bus_.port);
+  register_bus_.devices.bind(npu_.regs);
+  register_bus_.devices.bind(interrupts_.port);
   bus_.dram.bind(dram_->port);
-  npu_.irq.bind(irq_);
+  npu_.irq.bind(npu_irq_);
+  interrupts_.lines[InterruptController::kNpu].bind(npu_irq_);
+  interrupts_.lines[InterruptController::kGpu].bind(gpu_irq_);
+  interrupts_.irq.bind(irq_);
   host_.irq.bind(irq_);
+  if (has_gpu) {
+    gpu_ = std::make_unique<Gpu>(hardware_);
+    register_bus_.devices.bind(gpu_->executor().regs);
+    gpu_->executor().mem.bind(bus_.npu);
+    gpu_->executor().irq.bind(gpu_irq_);
+  }
   if (const TrafficPattern pattern = traffic_pattern(hardware_); pattern.gbps > 0) {
     traffic_ =
         std::make_unique<TrafficGenerator>("traffic", pattern, hardware_, clock_, npu_.probe());
@@ -42,10 +55,14 @@ Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
 
 Soc::~Soc() = default;
 
-void check_traffic_range(const Hardware& hardware, std::int64_t context_bytes) {
+std::int64_t usable_dram_bytes(const Hardware& hardware) {
   const TrafficPattern pattern = traffic_pattern(hardware);
-  if (pattern.gbps == 0 || static_cast<std::int64_t>(pattern.base - kDramBase) >= context_bytes)
-    return;
+  return pattern.gbps == 0 ? hardware.dram_bytes()
+                           : static_cast<std::int64_t>(pattern.base - kDramBase);
+}
+
+void check_traffic_range(const Hardware& hardware, std::int64_t context_bytes) {
+  if (traffic_pattern(hardware).gbps == 0 || usable_dram_bytes(hardware) >= context_bytes) return;
   throw InputError(hardware.origins.at("traffic.range_mb"),
                    fmt::format("the context leaves only {} MiB of the DRAM for background traffic",
                                (hardware.dram_bytes() - context_bytes) / kMiB),

@@ -1,4 +1,4 @@
-// The stand-alone platform: a host, one NPU and a DRAM on a bus. SystemC allows one per process.
+// The stand-alone platform: a host, one NPU, an interrupt controller, a DRAM and perhaps a GPU.
 #pragma once
 
 #include <memory>
@@ -6,20 +6,25 @@
 
 #include "models/npu/npu.hpp"
 #include "platform/soc/host.hpp"
+#include "platform/soc/interrupt_controller.hpp"
+#include "platform/soc/register_bus.hpp"
 #include "platform/soc/system_bus.hpp"
 
 namespace vp_npu {
 
 class Dram;
+class Gpu;
 class TrafficGenerator;
 
 class Soc : public sc_core::sc_module {
  public:
-  Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry);
+  Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry,
+      bool has_gpu = false);
   ~Soc() override;
 
   Npu& npu() { return npu_; }
   Host& host() { return host_; }
+  Gpu* gpu() { return gpu_.get(); }
 
  private:
   Hardware hardware_;
@@ -27,10 +32,16 @@ class Soc : public sc_core::sc_module {
   Npu npu_;
   Host host_;
   SystemBus bus_{"bus"};
+  RegisterBus register_bus_{"register_bus"};
+  InterruptController interrupts_{"interrupts"};
   std::unique_ptr<Dram> dram_;
+  std::unique_ptr<Gpu> gpu_;
   std::unique_ptr<TrafficGenerator> traffic_;  // if the hardware asks for it
-  sc_core::sc_signal<bool> irq_{"irq"};
+  sc_core::sc_signal<bool> npu_irq_{"npu_irq"}, gpu_irq_{"gpu_irq"}, irq_{"irq"};
 };
+
+// The DRAM below the background traffic's.
+std::int64_t usable_dram_bytes(const Hardware& hardware);
 
 // Throws InputError if background traffic would touch a context that starts the DRAM.
 void check_traffic_range(const Hardware& hardware, std::int64_t context_bytes);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "firmware/registers.h"
-
 namespace vp_npu {
 namespace {
 
@@ -78,7 +76,7 @@ void SystemBus::add_responders(Initiators& socket, bool from_host) {
 
 // An address below the DRAM wraps round to one far beyond it, which the DRAM refuses.
 SystemBus::Target& SystemBus::decode(bool from_host, Address address) {
-  return from_host && address - kRegisterBase < VP_NPU_REGISTER_SPACE_BYTES ? registers_ : dram_;
+  return from_host && address - kRegisterBase < kRegisterWindowBytes ? registers_ : dram_;
 }
 
 template <bool FromHost>

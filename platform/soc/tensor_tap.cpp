@@ -143,8 +143,7 @@ Tensor TensorTap::read_cache(const Tap& tap) const {
   Tensor tensor = blank(pass().step_end, tap.cols);
   for (std::int64_t head = 0; head < shape.heads; ++head) {
     const Bytes bytes =
-        memory_.read(shape.is_kept ? RegionId::kKvCache : RegionId::kActivations,
-                     start + head * layout.head_stride, tensor.rows * layout.position_stride);
+        memory_.read_cache(start + head * layout.head_stride, tensor.rows * layout.position_stride);
     for (std::int64_t row = 0; row < tensor.rows; ++row) {
       read_row(bytes.data(), stored, row, shape.head_dim,
                &tensor.values[row * tap.cols + head * shape.head_dim]);

@@ -24,7 +24,7 @@ function(vp_npu_script_test name script)
 endfunction()
 
 set(libraries ${vp_npu_components})
-list(REMOVE_ITEM libraries program contract soc)  # these run simulations of their own
+list(REMOVE_ITEM libraries program contract runtime)  # these run simulations of their own
 list(TRANSFORM libraries REPLACE "(.+)" "$<TARGET_FILE:vp_npu::\\1>")
 vp_npu_script_test("the libraries leave the simulation and the process to their user"
                    check_symbols.py ${PROJECT_SOURCE_DIR} $<TARGET_FILE:planted> ${libraries})

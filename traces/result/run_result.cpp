@@ -36,6 +36,14 @@ bool used_dmi(const PhaseStatistics& phase) {
 
 }  // namespace
 
+Result describe(const GpuWork& work) {
+  return {{"hand_overs", work.hand_overs},
+          {"time_ms", to_ms(work.time)},
+          {"macs", work.macs},
+          {"dram_bytes", work.dram_bytes},
+          {"energy_mj", work.energy_mj}};
+}
+
 void add_measures(const RunMeasures& run, const Hardware& hardware, Result& result) {
   for (std::size_t index = 0; index < run.phases.size(); ++index) {
     Result& phase = result["phases"][run.phases[index].name];
@@ -55,6 +63,7 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     phase.update(report_phase(run.phases[index], facts, hardware));
     if (run.host_times.empty()) phase["host_utilization"] = nullptr;
   }
+  for (const auto& [phase, work] : run.gpu_work) result["phases"][phase]["gpu"] = describe(work);
   result["ttft_ms"] = to_ms(run.time_to_first_token);
   if (result.contains("/phases/gemm"_json_pointer)) {
     Result& gemm = result["phases"]["gemm"];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
@@ -15,6 +16,16 @@ struct TraceSummary;
 
 using Result = nlohmann::ordered_json;
 
+struct GpuWork {
+  std::int64_t hand_overs = 0;
+  Picoseconds time = 0;  // its launches included
+  std::int64_t macs = 0;
+  std::int64_t dram_bytes = 0;
+  double energy_mj = 0;
+};
+
+Result describe(const GpuWork& work);
+
 struct RunMeasures {
   std::vector<PhaseStatistics> phases;
   std::vector<Picoseconds> host_times;  // by phase; empty if the host is somebody else's
@@ -22,6 +33,7 @@ struct RunMeasures {
   Picoseconds total_time = 0;
   std::int64_t prefilled_tokens = 0;
   std::vector<std::uint32_t> tokens;
+  std::map<std::string, GpuWork> gpu_work;  // by phase
 };
 
 // `result` holds what the compiler planned, if that is known.

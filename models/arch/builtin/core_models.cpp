@@ -28,7 +28,8 @@ ModelDeclaration describe_in_order_command_processor() {
                            "commands per engine, the running one included"),
         Parameter::integer("instruction_buffer_kb", 64, 1, 16384, "longer loops are fetched again"),
         Parameter::integer("operator_cycles", 0, 0, 1e9,
-                           "to launch an operator, with every engine idle")}},
+                           "to launch an operator, with every engine idle"),
+        Parameter::integer("launch_cycles", 0, 0, 1e10, "from the doorbell to the first fetch")}},
       [](const Parameters& parameters, CostModel& costs) {
         costs.issue_cycles = parameters.integer("issue_cycles");
         costs.operator_cycles = parameters.integer("operator_cycles");

@@ -18,6 +18,7 @@ struct DescribedHardware {
   Catalogue catalogue;  // with the models of the hardware's plug-ins
   std::function<CostModel(const Hardware&)> cost_model;
   std::shared_ptr<const Registry> registry;
+  bool assumes_transport = false;
 };
 
 }  // namespace vp_npu

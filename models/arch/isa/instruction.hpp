@@ -14,6 +14,7 @@ namespace vp_npu {
 constexpr int kRegisters = 64;
 constexpr std::uint8_t kOneRegister = 0;        // always reads 1
 constexpr std::uint8_t kParameterRegister = 1;  // the parameter block's address at launch
+constexpr std::uint8_t kGpuLayersRegister = 2;  // GPU_LAYERS at launch
 constexpr int kSemaphores = 4096;
 constexpr int kMaxLoopDepth = 16;
 constexpr std::size_t kMaxFields = sizeof(Vector) / sizeof(std::int64_t);

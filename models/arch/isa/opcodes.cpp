@@ -40,6 +40,7 @@ const std::vector<OpcodeInfo>& opcode_table() {
     {O::kLoopBegin, "LOOP_BEGIN", kSeq, Format::kLoop, "runs its body `count` times (0 or less skips it), with `index` going from `first` by `step`"},
     {O::kLoopEnd, "LOOP_END", kSeq, Format::kNone, "ends the innermost loop's body"},
     {O::kBreak, "BREAK", kSeq, Format::kScalar, "leaves the innermost loop if `a` is not 0"},
+    {O::kCall, "CALL", kSeq, Format::kScalar, "asks the host for the service `a`, and waits for RESUME"},
     {O::kScalarAdd, "S_ADD", kSeq, Format::kScalar, "`result = a + b`"},
     {O::kScalarMul, "S_MUL", kSeq, Format::kScalar, "`result = a * b`"},
     {O::kScalarDiv, "S_DIV", kSeq, Format::kScalar, "`result = a / b`, towards zero; `b` must be positive"},

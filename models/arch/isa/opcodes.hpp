@@ -18,6 +18,7 @@ enum class Opcode : std::uint8_t {
   kLoopBegin,
   kLoopEnd,
   kBreak,
+  kCall,
   kScalarAdd = 0x10,
   kScalarMul,
   kScalarDiv,

@@ -71,21 +71,20 @@ struct Soc : sc_core::sc_module {
           if (!of(soc).irq.read()) sc_core::wait(of(soc).irq.posedge_event());
         }};
     const auto check = [](vp_npu_status status) {
-      if (status != VP_NPU_OK) throw std::runtime_error("driver status " + std::to_string(status));
+      if (status != VP_NPU_OK) throw std::runtime_error(vp_npu_status_text(status));
     };
-    const auto print = [](void* /*user*/, std::uint32_t token) {
+    const auto print = [](void* /*user*/, std::uint32_t /*job*/, std::uint32_t token) {
       std::cout << "token " << token << '\n';
     };
     vp_npu_device device;
-    const vp_npu_request arguments = request.for_driver();
     check(vp_npu_open(&device, &hooks));
-    check(vp_npu_prepare(&device, request.parameters(), &arguments, request.prompt().data()));
     for (const auto& [entry, bytes, address] : request.phases()) {
       vp_npu_program program;
       check(vp_npu_load(&device, bytes.data(), bytes.size(), address, entry.c_str(), &program));
-      check(vp_npu_launch(&device, &program, request.parameters()));
-      check(vp_npu_wait(&device, print, nullptr));
     }
+    vp_npu_job job = request.job();
+    const vp_npu_events events{nullptr, nullptr, print};
+    check(vp_npu_infer(&device, &request.model(), &job, &events));
   }
 };
 

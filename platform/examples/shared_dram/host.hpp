@@ -20,22 +20,19 @@ class Host : public sc_core::sc_module {
 
   // From a thread. Returns the new tokens.
   std::vector<std::uint32_t> infer(const vp_npu::Request& request) {
-    const vp_npu_hooks hooks{this, read_register, write_register, write_memory, wait_for_interrupt};
+    const vp_npu_hooks hooks{this,         read_register,      write_register,
+                             write_memory, wait_for_interrupt, nullptr,
+                             before_launch};
     vp_npu_device device;
     check(vp_npu_open(&device, &hooks));
-    std::vector<vp_npu_program> programs;
     for (const auto& [entry, bytes, address] : request.phases()) {
-      check(vp_npu_load(&device, bytes.data(), bytes.size(), address, entry.c_str(),
-                        &programs.emplace_back()));
+      vp_npu_program program;
+      check(vp_npu_load(&device, bytes.data(), bytes.size(), address, entry.c_str(), &program));
     }
-    const vp_npu_request arguments = request.for_driver();
-    check(vp_npu_prepare(&device, request.parameters(), &arguments, request.prompt().data()));
+    vp_npu_job job = request.job();
+    const vp_npu_events events{this, nullptr, take_token};
     tokens_.clear();
-    for (const vp_npu_program& program : programs) {
-      wait(kLaunchUs, sc_core::SC_US);
-      check(vp_npu_launch(&device, &program, request.parameters()));
-      check(vp_npu_wait(&device, take_token, this));
-    }
+    check(vp_npu_infer(&device, &request.model(), &job, &events));
     return tokens_;
   }
 
@@ -47,7 +44,7 @@ class Host : public sc_core::sc_module {
   static Host& of(void* host) { return *static_cast<Host*>(host); }
 
   static void check(vp_npu_status status) {
-    if (status != VP_NPU_OK) throw std::runtime_error("driver status " + std::to_string(status));
+    if (status != VP_NPU_OK) throw std::runtime_error(vp_npu_status_text(status));
   }
 
   static bool access(Socket& socket, tlm::tlm_command command, std::uint64_t address, void* bytes,
@@ -86,7 +83,11 @@ class Host : public sc_core::sc_module {
     sc_core::wait(kInterruptUs, sc_core::SC_US);
   }
 
-  static void take_token(void* host, std::uint32_t token) { of(host).tokens_.push_back(token); }
+  static void before_launch(void* /*host*/) { sc_core::wait(kLaunchUs, sc_core::SC_US); }
+
+  static void take_token(void* host, std::uint32_t /*job*/, std::uint32_t token) {
+    of(host).tokens_.push_back(token);
+  }
 
   Socket registers_{"registers"};
   sc_core::sc_signal<bool> irq_{"irq"};

@@ -60,7 +60,7 @@ ChatFormat chat_ml(const Clues& clues) {
       R"(<\|im_start\|>system\n(?:(?!['"]\s*(?:[+~]|-?[}%]\})|\{[{%]).|\n)+?<\|im_end\|>)");
   if (!system.empty()) system += '\n';
   return {clues.opening("") + system + "<|im_start|>user\n", "<|im_end|>\n<|im_start|>assistant\n",
-          "<|im_end|>"};
+          "<|im_end|>", "\n<|im_start|>user\n"};
 }
 
 ChatFormat llama3(const Clues& clues) {
@@ -74,35 +74,41 @@ ChatFormat llama3(const Clues& clues) {
     const std::string today = clues.quote(R"(date_string = ['"]\K[^'"]+)");
     before += header("system") + knowledge + "Today Date: " + today + "\n\n<|eot_id|>";
   }
-  return {before + header("user"), "<|eot_id|>" + header("assistant"), "<|eot_id|>", true};
+  return {before + header("user"), "<|eot_id|>" + header("assistant"), "<|eot_id|>", header("user"),
+          true};
 }
 
 ChatFormat gemma(const Clues& clues) {
   return {clues.opening("<bos>") + "<start_of_turn>user\n", "<end_of_turn>\n<start_of_turn>model\n",
-          "<end_of_turn>", true};
+          "<end_of_turn>", "\n<start_of_turn>user\n", true};
 }
 
 ChatFormat phi3(const Clues& clues) {
   const std::string gap = !clues.has_template() || clues.mentions("<|end|>\n") ? "\n" : "";
-  return {clues.opening("") + "<|user|>" + gap, "<|end|>" + gap + "<|assistant|>" + gap, "<|end|>"};
+  return {clues.opening("") + "<|user|>" + gap, "<|end|>" + gap + "<|assistant|>" + gap, "<|end|>",
+          gap + "<|user|>" + gap};
 }
 
 ChatFormat phi4(const Clues& clues) {
   return {clues.opening("") + "<|im_start|>user<|im_sep|>",
-          "<|im_end|><|im_start|>assistant<|im_sep|>", "<|im_end|>"};
+          "<|im_end|><|im_start|>assistant<|im_sep|>", "<|im_end|>", "<|im_start|>user<|im_sep|>"};
 }
 
 ChatFormat zephyr(const Clues& clues) {
   const std::string eos = clues.token("eos_token", "</s>");
-  return {clues.opening("") + "<|user|>\n", eos + "\n<|assistant|>\n", eos};
+  return {clues.opening("") + "<|user|>\n", eos + "\n<|assistant|>\n", eos, "\n<|user|>\n"};
 }
 
 // Llama 2 and Mistral's versions differ in the spaces around the markers, and in trimming.
 ChatFormat instruction(const Clues& clues) {
   const bool trims = !clues.has_template() ||
                      !clues.quote(R"(\[INST\] ?['"]\s*\+[^+]*(?:strip\(\)|trim))").empty();
-  return {clues.opening("<s>") + clues.quote(R"( ?\[INST\] ?)", "[INST] "),
-          clues.quote(R"( ?\[/INST\])", " [/INST]"), clues.token("eos_token", "</s>"), trims};
+  const std::string marker = clues.quote(R"( ?\[INST\] ?)", "[INST] ");
+  const bool repeats_bos =
+      !clues.has_template() || !clues.quote(R"(bos_token\s*\+\s*['"] ?\[INST\])").empty();
+  return {clues.opening("<s>") + marker, clues.quote(R"( ?\[/INST\])", " [/INST]"),
+          clues.token("eos_token", "</s>"), (repeats_bos ? clues.opening("<s>") : "") + marker,
+          trims};
 }
 
 std::optional<ChatFormat> recognise(const Clues& clues, const std::string& family) {

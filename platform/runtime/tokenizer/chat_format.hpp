@@ -7,11 +7,12 @@
 
 namespace vp_npu::tokenizing {
 
-// The text around a user's first turn, up to where the model answers.
+// The text around a user's turn, up to where the model answers.
 struct ChatFormat {
   std::string before;
   std::string after;
   std::string end_of_turn;  // a token
+  std::string again;        // in place of `before`, after that token
   bool trims = false;       // whether white space around the user's text is dropped
 };
 

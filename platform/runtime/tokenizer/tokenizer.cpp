@@ -58,6 +58,15 @@ struct Tokenizer::Parts {
     return spelling.empty() ? std::string() : decoder.push(spelling, state);
   }
 
+  // As one text, because words and merges cross the edges of the turn.
+  TokenIds encode_turn(const std::string& before, const std::string& text,
+                       const tokenizing::ChatFormat& format) const {
+    check_text(text);
+    const std::string_view turn = format.trims ? tokenizing::jinja_trim(text) : text;
+    return encoder.encode(before + std::string(turn) + format.after,
+                          {before.size(), before.size() + turn.size()});
+  }
+
   tokenizing::Definition definition;
   tokenizing::AddedTokens added;
   tokenizing::Encoder encoder;
@@ -86,12 +95,17 @@ TokenIds Tokenizer::encode(const std::string& text, bool add_special_tokens) con
 }
 
 TokenIds Tokenizer::encode_chat(const std::string& text, const std::string& family) const {
-  check_text(text);
   const auto format = tokenizing::find_chat_format(parts_->definition, parts_->added, family);
-  const std::string_view turn = format.trims ? tokenizing::jinja_trim(text) : text;
-  // Encoded as one text, because words and merges cross the edges of the turn.
-  return parts_->encoder.encode(format.before + std::string(turn) + format.after,
-                                {format.before.size(), format.before.size() + turn.size()});
+  return parts_->encode_turn(format.before, text, format);
+}
+
+// The end of the answer is always encoded, so that what follows is not the start of a text.
+TokenIds Tokenizer::encode_next_turn(const std::string& text, const std::string& family,
+                                     bool has_ended) const {
+  const auto format = tokenizing::find_chat_format(parts_->definition, parts_->added, family);
+  TokenIds ids = parts_->encode_turn(format.end_of_turn + format.again, text, format);
+  if (has_ended) ids.erase(ids.begin());
+  return ids;
 }
 
 TokenIds Tokenizer::chat_stop_tokens(const std::string& family) const {

@@ -29,6 +29,9 @@ class Tokenizer {
 
   // One turn by the user, up to where the model answers. `family` is a model.architecture.
   TokenIds encode_chat(const std::string& text, const std::string& family) const;
+  // A later turn. Unless the model's answer `has_ended` with a stop token, this ends it first.
+  TokenIds encode_next_turn(const std::string& text, const std::string& family,
+                            bool has_ended) const;
   // The tokens that end the model's turn in that format.
   TokenIds chat_stop_tokens(const std::string& family) const;
 

@@ -1,0 +1,48 @@
+// A scenario file: calls to the Device, in order. docs/device.md defines the format.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "include/vp_npu/device.hpp"
+
+namespace vp_npu {
+
+enum class Action : std::uint8_t {
+  kLoadModel,
+  kSwitchModel,
+  kUnloadModel,
+  kInfer,
+  kProcessBatch,
+  kEnableKvCache,
+  kDisableKvCache,
+  kSetGpuLayers,
+  kEnableTokenInterrupts,
+  kDisableTokenInterrupts,
+  kSetWatchdog
+};
+
+const std::string& name_of(Action action);
+
+// The members that its action uses.
+struct ScenarioStep {
+  Action action = Action::kInfer;
+  bool may_fail = false;
+  ModelConfig model;
+  std::vector<InferenceRequest> requests;
+  std::uint32_t number = 0;
+  bool prefers_sram = false;
+};
+
+struct Scenario {
+  std::string name;
+  bool timing_only = false;
+  std::vector<ScenarioStep> steps;
+};
+
+// Paths in the file are relative to it. Throws InputError.
+Scenario read_scenario(const std::filesystem::path& file);
+
+}  // namespace vp_npu
