@@ -88,6 +88,13 @@ WeightWriter stored_weights(const std::filesystem::path& file, std::int64_t byte
 
 }  // namespace
 
+void check_replaceable(const std::filesystem::path& file, const std::string& elsewhere) {
+  std::error_code unreachable;
+  if (!std::filesystem::exists(file, unreachable) || holds_context(file.parent_path())) return;
+  throw InputError({file.string()}, "this is not vp_npu's file, and would be replaced",
+                   "move it away, or " + elsewhere);
+}
+
 void write_artefacts(const ReadyContext& ready, const CostModel& costs,
                      const ArtefactChoice& choice, const FileWriter& write) {
   const Compilation& compilation = *ready.compilation;

@@ -23,6 +23,10 @@ struct ArtefactChoice {
   std::optional<std::int64_t> unrolled_layer;
 };
 
+// Others use the names of the context and weights files too. Throws InputError if `file` is there
+// and its folder holds no context of ours; `elsewhere` says how to write to another one.
+void check_replaceable(const std::filesystem::path& file, const std::string& elsewhere);
+
 // Of a context that was just compiled. The context file comes last.
 void write_artefacts(const ReadyContext& ready, const CostModel& costs,
                      const ArtefactChoice& choice, const FileWriter& write);

@@ -22,12 +22,9 @@ namespace fs = std::filesystem;
 // The context file goes first and comes back last, so that a half-written folder does not open.
 void write_folder(const ReadyContext& ready, const CostModel& costs, const CompileOptions& options,
                   const fs::path& folder) {
+  for (const char* name : {kContextFile, kWeightsFile})
+    check_replaceable(folder / name, "choose another folder");
   std::error_code error;
-  for (const char* name : {kContextFile, kWeightsFile}) {
-    if (!fs::exists(folder / name, error) || holds_context(folder)) continue;
-    throw InputError({(folder / name).string()}, "this is not vp_npu's file, and would be replaced",
-                     "move it away, or choose another folder");
-  }
   fs::create_directories(folder, error);
   if (!error) fs::remove(folder / kContextFile, error);
   if (error) refuse_path(folder, error);

@@ -7,6 +7,7 @@
 #include "firmware/little_endian.h"
 #include "models/common/clock.hpp"
 #include "models/probe/probe.hpp"
+#include "models/transport/request_checks.hpp"
 
 namespace vp_npu {
 namespace {
@@ -34,9 +35,10 @@ const RegisterInfo* find_register(Address offset) {
 }
 
 tlm::tlm_response_status judge(const tlm::tlm_generic_payload& payload) {
-  if (payload.get_byte_enable_ptr() != nullptr) return tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
-  if (payload.get_data_length() != 4 || payload.get_streaming_width() < 4)
-    return tlm::TLM_BURST_ERROR_RESPONSE;
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) return tlm::TLM_OK_RESPONSE;
+  if (const auto status = check_plain_access(payload); status != tlm::TLM_OK_RESPONSE)
+    return status;
+  if (payload.get_data_length() != 4) return tlm::TLM_BURST_ERROR_RESPONSE;
   const RegisterInfo* info = find_register(payload.get_address());
   if (info == nullptr) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   return payload.is_write() && info->writable_bits == 0 ? tlm::TLM_COMMAND_ERROR_RESPONSE

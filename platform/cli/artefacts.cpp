@@ -19,13 +19,6 @@ bool is_present(const fs::path& file) {
   return fs::exists(file, unreachable);
 }
 
-// Others use these names too.
-void check_replaceable(const char* name, const OutputFolder& files) {
-  if (!is_present(files.path() / name) || holds_context(files.path())) return;
-  throw InputError({files.path() / name}, "this is not vp_npu's file, and would be replaced",
-                   "move it away, or choose another place with --out");
-}
-
 // Empty if the streams came without one.
 fs::path stored_tokenizer(const StoredContext& stored, const Options& options) {
   fs::path file = options.operand / kTokenizerFile;
@@ -40,8 +33,10 @@ fs::path stored_tokenizer(const StoredContext& stored, const Options& options) {
 void write_artefacts(const Job& job, const CostModel& costs, const Options& options,
                      OutputFolder& files) {
   ArtefactChoice choice{options.subcommand == Subcommand::kCompile, "", options.unrolled_layer};
-  check_replaceable(kContextFile, files);
-  if (choice.weights && job.write_weights) check_replaceable(kWeightsFile, files);
+  const std::string elsewhere = "choose another place with --out";
+  check_replaceable(files.path() / kContextFile, elsewhere);
+  if (choice.weights && job.write_weights)
+    check_replaceable(files.path() / kWeightsFile, elsewhere);
   if (choice.weights && job.input.tokenizer) choice.tokenizer = job.input.tokenizer->saved();
   write_artefacts(job, costs, choice, [&](const std::string& name, const auto& fill) {
     return files.write(name, fill);

@@ -1,5 +1,6 @@
 // Cores, batches, the weight cache and fusion change the time, and never the tokens.
 #include "tests/system/any_trial.hpp"
+#include "tests/system/clean_run.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -13,14 +14,6 @@ SettingList with(SettingList settings, const SettingList& more) {
 
 SettingList on_cores(int cores) {
   return {setting("hardware.cores", cores), "model.tensor_parallel=true"};
-}
-
-TrialResult run_cleanly(const Trial& trial) {
-  TrialResult result = run_trial(trial);
-  CAPTURE(trial.settings, trial.prompt_tokens, result.error, result.hazards);
-  REQUIRE(result.error.empty());
-  REQUIRE(result.hazards.empty());
-  return result;
 }
 
 TEST_CASE("tokens are the same for every core count, batch and policy, up to the last slot") {

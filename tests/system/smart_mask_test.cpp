@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/system/any_trial.hpp"
+#include "tests/system/clean_run.hpp"
 #include "tests/system/small_model.hpp"
 
 namespace vp_npu::test {
@@ -17,14 +18,6 @@ const std::string kSmartMask = "memory.kv_cache_layout=smart_mask";
 SettingList with(SettingList settings, const SettingList& more) {
   settings.insert(settings.end(), more.begin(), more.end());
   return settings;
-}
-
-TrialResult run_cleanly(const Trial& trial) {
-  TrialResult result = run_trial(trial);
-  CAPTURE(trial.settings, trial.prompt_tokens, result.error, result.hazards);
-  REQUIRE(result.error.empty());
-  REQUIRE(result.hazards.empty());
-  return result;
 }
 
 Trial any_smart_mask_trial(std::vector<SettingList> more) {

@@ -1,6 +1,7 @@
 // Whole inferences over each transport.
 #include <nlohmann/json.hpp>
 
+#include "tests/system/clean_run.hpp"
 #include "tests/system/npu_bench.hpp"
 #include "tests/system/trial.hpp"
 #include "tests/system/workspace.hpp"
@@ -10,13 +11,6 @@
 namespace vp_npu::test::transport {
 namespace {
 
-TrialResult checked_run(const Trial& trial) {
-  TrialResult result = run_trial(trial);
-  CAPTURE(trial.settings, result.error, result.hazards);
-  REQUIRE((result.error.empty() && result.hazards.empty()));
-  return result;
-}
-
 // Both of its phases use more than two thirds of the DRAM's peak.
 TrialResult time_dram_bound(std::vector<std::string> settings) {
   settings.insert(
@@ -24,12 +18,12 @@ TrialResult time_dram_bound(std::vector<std::string> settings) {
       {"model.num_layers=1", "model.hidden_dim=1024", "model.num_heads=16", "model.num_kv_heads=4",
        "model.ffn_dim=2816", "model.vocab_size=2000", "model.weight_precision=int8",
        "model.activation_precision=fp16", "prefill.max_seq_len=32", "decode.max_new_tokens=2"});
-  return checked_run({settings, false});
+  return run_cleanly({settings, false});
 }
 
 TEST_CASE("all transports give the same tokens and logits", "[transport]") {
   const Trial on_tile;
-  const TrialResult expected = checked_run(on_tile);
+  const TrialResult expected = run_cleanly(on_tile);
   REQUIRE(error_against_reference(on_tile, expected) < 1e-4);
   const std::vector<std::vector<std::string>> variants{
       {"hardware.transport=lt"},
@@ -39,11 +33,11 @@ TEST_CASE("all transports give the same tokens and logits", "[transport]") {
       {"hardware.transport=at", "hardware.traffic.gbps=8", "hardware.traffic.write_share=0.5"}};
   for (const std::vector<std::string>& settings : variants) {
     CAPTURE(settings);
-    const TrialResult result = checked_run({settings});
+    const TrialResult result = run_cleanly({settings});
     CHECK(result.tokens == expected.tokens);
     CHECK((result.logits == expected.logits));
     // The addresses of a gather are all that depends on values.
-    const TrialResult timed = checked_run({settings, false});
+    const TrialResult timed = run_cleanly({settings, false});
     CHECK(timed.macs == result.macs);
     CHECK(timed.phase_ps[1] == Approx(result.phase_ps[1]).epsilon(0.02));
   }

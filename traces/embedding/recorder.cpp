@@ -86,6 +86,8 @@ Result Recorder::Parts::result() const {
   }
   if (watcher.has_faulted())
     result["notices"].push_back("a fault or a reset ended a launch, so the figures are incomplete");
+  if (const auto& fault = npu.last_fault())
+    result["notices"].push_back("the last launch faulted: " + fault->detail);
   if (hardware.moves_data) result["output"]["token_ids"] = of_first_sequence(run.tokens);
   if (hardware.moves_data && has_request) result["output"]["prompt_ids"] = prompt;
   if (traced) add_trace_summary(*traced, result);

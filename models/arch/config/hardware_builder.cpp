@@ -232,7 +232,8 @@ Hardware HardwareBuilder::build() const {
 
 std::string json_text(const Hardware& hardware) {
   Settings settings{{"name", hardware.name}};
-  if (!hardware.plugins.empty()) settings.push_back({kPluginsKey, {}, {}, {}, hardware.plugins});
+  if (!hardware.plugins.empty())
+    settings.push_back({kPluginsKey, {}, {}, {}, json_list(hardware.plugins)});
   for (const auto& [key, value] : hardware.platform.values) settings.push_back({key, value});
   for (const Role role : kRoles) {
     settings.push_back({key_of(role, "model"), hardware[role].model});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "models/arch/config/wording.hpp"
 
@@ -37,7 +38,12 @@ void add_model(const ModelInfo& model, const Origin& origin, Catalogue& catalogu
 
 std::vector<std::string> plugin_paths(const Setting& setting) {
   if (setting.is_null()) return {};
-  if (setting.texts) return *setting.texts;
+  if (!setting.list.empty()) {
+    const auto items = nlohmann::json::parse(setting.list);
+    const auto is_text = [](const nlohmann::json& item) { return item.is_string(); };
+    if (std::all_of(items.begin(), items.end(), is_text))
+      return items.get<std::vector<std::string>>();
+  }
   if (setting.value && std::holds_alternative<std::string>(*setting.value))
     return {std::get<std::string>(*setting.value)};
   throw InputError(setting.origin, "this is not a list of paths", R"(write it like ["libmy.so"])");

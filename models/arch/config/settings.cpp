@@ -33,12 +33,6 @@ std::optional<ParameterValue> scalar_of(const Json& json) {
   return json.get<std::int64_t>();
 }
 
-std::optional<std::vector<std::string>> texts_of(const Json& json) {
-  const auto is_text = [](const Json& item) { return item.is_string(); };
-  if (!json.is_array() || !std::all_of(json.begin(), json.end(), is_text)) return std::nullopt;
-  return json.get<std::vector<std::string>>();
-}
-
 void flatten(const Json& json, const std::string& key, const std::string& source, Layer layer,
              Settings& leaves) {
   if (!json.is_object() || json.empty()) {
@@ -46,7 +40,6 @@ void flatten(const Json& json, const std::string& key, const std::string& source
                       scalar_of(json),
                       {source, printable(key), printable(dump(json))},
                       layer,
-                      texts_of(json),
                       json.is_array() ? dump(json) : ""});
     return;
   }
@@ -119,6 +112,10 @@ std::string json_text(const ParameterValue& value) {
   return dump(to_json(value));
 }
 
+std::string json_list(const std::vector<std::string>& texts) {
+  return dump(texts);
+}
+
 std::string json_text(const Settings& settings) {
   Json root = Json::object();
   for (const Setting& setting : settings) {
@@ -126,7 +123,6 @@ std::string json_text(const Settings& settings) {
     std::replace(pointer.begin(), pointer.end(), '.', '/');
     Json& place = root[Json::json_pointer(pointer)];
     place = setting.value ? to_json(*setting.value) : Json();
-    if (!setting.value && setting.texts) place = *setting.texts;
     if (!setting.list.empty()) place = Json::parse(setting.list);
   }
   return dump(root, 2);

@@ -27,8 +27,7 @@ struct Setting {
   std::optional<ParameterValue> value;  // none for null, a list or an empty object
   Origin origin;                        // its value is JSON text
   Layer layer = Layer::kDefault;
-  std::optional<std::vector<std::string>> texts;  // for a list that holds nothing but text
-  std::string list;                               // a list, as JSON text
+  std::string list;  // a list, as JSON text
 
   // null stands for a key that is left out.
   bool is_null() const { return origin.value == "null"; }
@@ -49,6 +48,7 @@ Setting default_setting(const std::string& key, const std::optional<ParameterVal
                         const std::string& source);
 
 std::string json_text(const ParameterValue& value);
+std::string json_list(const std::vector<std::string>& texts);
 
 // The settings as one nested JSON object.
 std::string json_text(const Settings& settings);

@@ -70,7 +70,8 @@ struct Soc : sc_core::sc_module {
         [](void* soc) {
           if (!of(soc).irq.read()) sc_core::wait(of(soc).irq.posedge_event());
         }};
-    const auto check = [](vp_npu_status status) {
+    const auto check = [this](vp_npu_status status) {
+      if (status == VP_NPU_FAULTED) throw std::runtime_error(npu.last_fault()->detail);
       if (status != VP_NPU_OK) throw std::runtime_error(vp_npu_status_text(status));
     };
     const auto print = [](void* /*user*/, std::uint32_t /*job*/, std::uint32_t token) {

@@ -13,7 +13,7 @@ class Host : public sc_core::sc_module {
  public:
   tlm_utils::simple_initiator_socket<Host> memory{"memory"};
 
-  Host(const sc_core::sc_module_name& name, vp_npu::Npu& npu) : sc_module(name) {
+  Host(const sc_core::sc_module_name& name, vp_npu::Npu& npu) : sc_module(name), npu_(npu) {
     registers_.bind(npu.regs);
     npu.irq.bind(irq_);
   }
@@ -43,7 +43,8 @@ class Host : public sc_core::sc_module {
 
   static Host& of(void* host) { return *static_cast<Host*>(host); }
 
-  static void check(vp_npu_status status) {
+  void check(vp_npu_status status) const {
+    if (status == VP_NPU_FAULTED) throw std::runtime_error(npu_.last_fault()->detail);
     if (status != VP_NPU_OK) throw std::runtime_error(vp_npu_status_text(status));
   }
 
@@ -89,6 +90,7 @@ class Host : public sc_core::sc_module {
     of(host).tokens_.push_back(token);
   }
 
+  const vp_npu::Npu& npu_;
   Socket registers_{"registers"};
   sc_core::sc_signal<bool> irq_{"irq"};
   std::vector<std::uint32_t> tokens_;

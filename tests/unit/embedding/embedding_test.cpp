@@ -1,4 +1,5 @@
 #include <array>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <tlm_utils/simple_initiator_socket.h>
 
@@ -50,7 +51,7 @@ struct PolledNpu {
 
   static PolledNpu& of(void* self) { return *static_cast<PolledNpu*>(self); }
 
-  void infer(const Request& request) {
+  void infer(const Request& request, std::uint64_t weights_offset = 0) {
     const vp_npu_hooks hooks{
         this, [](void* self, auto offset) { return of(self).access(Direction::kRead, offset, 0); },
         [](void* self, auto offset, auto value) {
@@ -60,7 +61,8 @@ struct PolledNpu {
         [](void* /*self*/) { sc_core::wait(1, sc_core::SC_US); }};
     sc_core::sc_spawn([&] {
       vp_npu_device device{};
-      const vp_npu_request arguments = request.for_driver();
+      vp_npu_request arguments = request.for_driver();
+      arguments.weights += weights_offset;
       vp_npu_open(&device, &hooks);
       vp_npu_prepare(&device, request.parameters(), &arguments, request.prompt().data());
       for (const auto& [entry, bytes, address] : request.phases()) {
@@ -183,6 +185,49 @@ TEST_CASE("a loaded context gives the same tokens whatever the memory held") {
   const Json on_zeros = output_on(0);
   CHECK(on_zeros.size() == 8);
   CHECK(output_on(0xFF) == on_zeros);  // NaN in every format
+}
+
+TEST_CASE("a recorder says why a launch faulted") {
+  const Workspace space;
+  const auto hardware = HardwareDescription::load();
+  compile_to_folder({"tiny.json"}, hardware, space.path());
+  const CompiledContext context(space.path(), hardware);
+  PolledNpu soc(hardware);
+  const Recorder recorder(soc.npu);
+  soc.infer(context.request(0), /*weights_offset=*/soc.dram.size_bytes());
+  CHECK(contains(recorder.result_json(), "TLM_ADDRESS_ERROR_RESPONSE"));
+}
+
+TEST_CASE("the registers refuse what they cannot serve, and take a payload's default width") {
+  PolledNpu soc(HardwareDescription::load());
+  std::array<std::uint8_t, 8> bytes{};
+  using Payload = tlm::tlm_generic_payload;
+  const auto response_to = [&](const std::function<void(Payload&)>& change) {
+    Payload payload;
+    payload.set_read();
+    payload.set_address(VP_NPU_REG_ID);
+    payload.set_data_ptr(bytes.data());
+    payload.set_data_length(4);
+    change(payload);
+    sc_core::sc_time delay;
+    soc.host.socket->b_transport(payload, delay);
+    return payload.get_response_status();
+  };
+  std::vector<tlm::tlm_response_status> responses;
+  sc_core::sc_spawn([&] {
+    responses = {response_to([](Payload& /*unchanged*/) {}),
+                 response_to([](Payload& payload) { payload.set_streaming_width(2); }),
+                 response_to([](Payload& payload) { payload.set_data_length(8); }),
+                 response_to([&](Payload& payload) { payload.set_byte_enable_ptr(bytes.data()); }),
+                 response_to([](Payload& payload) { payload.set_data_ptr(nullptr); }),
+                 response_to([](Payload& payload) { payload.set_address(2); }),
+                 response_to([](Payload& payload) { payload.set_write(); })};
+  });
+  sc_core::sc_start();
+  CHECK(responses == std::vector{tlm::TLM_OK_RESPONSE, tlm::TLM_BURST_ERROR_RESPONSE,
+                                 tlm::TLM_BURST_ERROR_RESPONSE, tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE,
+                                 tlm::TLM_GENERIC_ERROR_RESPONSE, tlm::TLM_ADDRESS_ERROR_RESPONSE,
+                                 tlm::TLM_COMMAND_ERROR_RESPONSE});
 }
 
 TEST_CASE("a recorder reports the latest inference, and says when DMI was used") {
