@@ -7,6 +7,7 @@
 
 #include "compiler/compiler.hpp"
 #include "firmware/parameter_block.h"
+#include "models/arch/config/layered_settings.hpp"
 
 namespace vp_npu {
 namespace {

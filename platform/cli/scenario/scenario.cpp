@@ -126,23 +126,23 @@ InferenceRequest read_request(const Node& node) {
 
 void read_argument(const Node& node, ScenarioStep& step) {
   switch (step.action) {
-    case Action::kLoadModel:
-    case Action::kSwitchModel:
+    case StepAction::kLoadModel:
+    case StepAction::kSwitchModel:
       step.model = read_model(node);
       break;
-    case Action::kInfer:
+    case StepAction::kInfer:
       step.requests.push_back(read_request(node));
       break;
-    case Action::kProcessBatch:
+    case StepAction::kProcessBatch:
       for (const Node& request : node.items()) step.requests.push_back(read_request(request));
       break;
-    case Action::kEnableKvCache:
+    case StepAction::kEnableKvCache:
       step.prefers_sram = node.json != true && node.checked<std::string>(Parameter::choice(
                                                    node.key, {"dram", "sram"}, "")) == "sram";
       break;
-    case Action::kSetGpuLayers:
-    case Action::kEnableTokenInterrupts:
-    case Action::kSetWatchdog:
+    case StepAction::kSetGpuLayers:
+    case StepAction::kEnableTokenInterrupts:
+    case StepAction::kSetWatchdog:
       step.number = node.count();
       break;
     default:
@@ -159,7 +159,7 @@ ScenarioStep read_step(const Node& node) {
   if (std::count_if(names.begin(), names.end(), is_given) != 1)
     node.refuse("a step has one action", "give one of " + one_of(names));
   const auto name = std::find_if(names.begin(), names.end(), is_given);
-  ScenarioStep step{static_cast<Action>(name - names.begin()),
+  ScenarioStep step{static_cast<StepAction>(name - names.begin()),
                     node.has("may_fail") && node["may_fail"].flag()};
   read_argument(node[*name], step);
   return step;
@@ -167,7 +167,7 @@ ScenarioStep read_step(const Node& node) {
 
 }  // namespace
 
-const std::string& name_of(Action action) {
+const std::string& name_of(StepAction action) {
   return action_names()[static_cast<std::size_t>(action)];
 }
 

@@ -10,7 +10,7 @@
 
 namespace vp_npu {
 
-enum class Action : std::uint8_t {
+enum class StepAction : std::uint8_t {
   kLoadModel,
   kSwitchModel,
   kUnloadModel,
@@ -24,11 +24,11 @@ enum class Action : std::uint8_t {
   kSetWatchdog
 };
 
-const std::string& name_of(Action action);
+const std::string& name_of(StepAction action);
 
 // The members that its action uses.
 struct ScenarioStep {
-  Action action = Action::kInfer;
+  StepAction action = StepAction::kInfer;
   bool may_fail = false;
   ModelConfig model;
   std::vector<InferenceRequest> requests;

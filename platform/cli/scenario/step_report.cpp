@@ -64,28 +64,28 @@ std::string outcome_text(const Result& report) {
 
 void perform(const ScenarioStep& step, Device& device, Result& report) {
   switch (step.action) {
-    case Action::kLoadModel:
-    case Action::kSwitchModel:
+    case StepAction::kLoadModel:
+    case StepAction::kSwitchModel:
       device.switch_model(step.model);
       report["model_path"] = step.model.model_path;
       break;
-    case Action::kUnloadModel:
+    case StepAction::kUnloadModel:
       return device.unload_model();
-    case Action::kInfer:
+    case StepAction::kInfer:
       return report["requests"].push_back(describe(device.infer(step.requests.front())));
-    case Action::kProcessBatch:
+    case StepAction::kProcessBatch:
       return run_batch(step, device, report);
-    case Action::kEnableKvCache:
+    case StepAction::kEnableKvCache:
       return device.enable_kv_cache(step.prefers_sram);
-    case Action::kDisableKvCache:
+    case StepAction::kDisableKvCache:
       return device.disable_kv_cache();
-    case Action::kSetGpuLayers:
+    case StepAction::kSetGpuLayers:
       return device.set_gpu_layers(step.number);
-    case Action::kEnableTokenInterrupts:
+    case StepAction::kEnableTokenInterrupts:
       return device.enable_token_interrupts(step.number);
-    case Action::kDisableTokenInterrupts:
+    case StepAction::kDisableTokenInterrupts:
       return device.disable_token_interrupts();
-    case Action::kSetWatchdog:
+    case StepAction::kSetWatchdog:
       return device.set_watchdog(step.number);
   }
 }
