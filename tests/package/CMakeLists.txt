@@ -34,3 +34,18 @@ vp_npu_script_test("the minimal SoC gives the command line's tokens"
                    check_consumers.py minimal $<TARGET_FILE:vp_npu> $<TARGET_FILE:minimal_soc>)
 vp_npu_script_test("two NPUs on one DRAM keep their own tokens and statistics"
                    check_consumers.py shared_dram $<TARGET_FILE:vp_npu> $<TARGET_FILE:shared_dram>)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(unicorn QUIET unicorn>=2.0.1)
+endif()
+find_program(RISCV_CLANG clang)
+find_program(RISCV_LD riscv64-unknown-elf-ld)
+if(unicorn_FOUND AND RISCV_CLANG AND RISCV_LD)
+  add_subdirectory(${examples}/riscv riscv)
+  vp_npu_warnings(riscv_soc)
+  vp_npu_script_test("the driver gives the same tokens as RV32 code, from its interrupt handler"
+                     check_consumers.py riscv $<TARGET_FILE:vp_npu> $<TARGET_FILE:riscv_soc>)
+else()
+  message(WARNING "The RV32 example needs Unicorn, clang and RISC-V binutils, and is not tested")
+endif()

@@ -1,6 +1,6 @@
 """Holds a program that embeds the libraries against the command line.
 
-usage: check_consumers.py minimal|shared_dram|twin|compiler VP_NPU PROGRAM
+usage: check_consumers.py minimal|riscv|shared_dram|twin|compiler VP_NPU PROGRAM
 """
 
 import json
@@ -51,18 +51,34 @@ def work_of(result: Any) -> Any:
     return {name: [phase[key] for key in WORK] for name, phase in result["phases"].items()}
 
 
+def printed_tokens(printed: str) -> list[int]:
+    return [int(token) for token in re.findall(r"^token (\d+)$", printed, re.MULTILINE)]
+
+
 def check_minimal(bench: Bench) -> None:
     context = bench.compile()
     expected = bench.execute(context)
     folder, printed = bench.run(bench.program, context)
-    tokens = [int(token) for token in re.findall(r"^token (\d+)$", printed, re.MULTILINE)]
-    assert tokens == expected["output"]["token_ids"] != []
+    assert printed_tokens(printed) == expected["output"]["token_ids"] != []
     assert "/total_ms" in printed
     result = read(folder / "result.json")
     assert work_of(result) == work_of(expected)
     assert result["hardware"]["transport"] == "lt"
     assert read(folder / "trace.perfetto.json")["traceEvents"]
     assert "$enddefinitions" in (folder / "trace.vcd").read_text()
+
+
+def check_riscv(bench: Bench) -> None:
+    for sampling in [[], ["decode.sampling.temperature=0.7", "decode.sampling.top_p=0.9"]]:
+        context = bench.compile("decode.max_new_tokens=20", *sampling)
+        expected = bench.execute(context)
+        _, printed = bench.run(bench.program, context)
+        assert printed_tokens(printed) == expected["output"]["token_ids"] != []
+        # A token comes only once the handler has had time to print the one before.
+        interrupts = re.findall(r"(\d+) interrupts", printed)[0]
+        assert int(interrupts) == 20 + len(expected["phases"])
+        asleep_us = float(re.findall(r"asleep for ([\d.]+) us", printed)[0])
+        assert asleep_us > 0.5 * 1e3 * expected["phases"]["decode"]["time_ms"]
 
 
 def check_shared_dram(bench: Bench) -> None:
@@ -158,6 +174,7 @@ def check_compiler(bench: Bench) -> None:
 
 CHECKS = {
     "minimal": check_minimal,
+    "riscv": check_riscv,
     "shared_dram": check_shared_dram,
     "twin": check_twin,
     "compiler": check_compiler,
