@@ -69,14 +69,14 @@ struct TileDescriber {
 };
 
 void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::ostream& out) {
-  constexpr std::array kStages{"input", "layer", "output", "head", "setup"};
+  constexpr std::array kStages{"input", "layer", "output", "head", "setup", "send", "receive"};
   ArrayWriter schedule(out, plan.phase.name() + "_schedule");
   for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
     const Operator& op = compilation.graph.operators[index];
     const Tiling& tiling = plan.tilings[index];
     if (tiling.is_absorbed) continue;
     schedule.add({{"op", op.name},
-                  {"stage", kStages[static_cast<std::size_t>(op.stage)]},
+                  {"stage", kStages.at(static_cast<std::size_t>(op.stage))},
                   {"tile", std::visit(TileDescriber{tiling, compilation.weights}, op.work)},
                   {"tiles_in_flight", tiling.slots},
                   {"cores", plan.cores},

@@ -70,6 +70,12 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
       configure(request, is_workload ? "" : config.model_path, checkpoint, described.catalogue);
   if (configuration.workload.is_gemm())
     throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu --workload`");
+  // Requests have their own lengths, so it is no news that the workload's are replaced.
+  Notices& notices = configuration.notices;
+  const auto is_about_lengths = [](const std::string& notice) {
+    return notice.find("(n_ctx) overrides") != std::string::npos;
+  };
+  notices.erase(std::remove_if(notices.begin(), notices.end(), is_about_lengths), notices.end());
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
 }
