@@ -33,6 +33,10 @@ def template(start, turn, answer=""):
     return start + "{% for m in messages %}" + turn + "{% endfor %}" + answer
 
 
+def asked(turn):
+    return "{% if m.role == 'user' %}" + turn + "{% else %}{{ m.content + eos_token }}{% endif %}"
+
+
 def byte_level(*markers):
     return lambda: samples.byte_level(samples.uncased_words(r"\p{N}"), ["<s>", "</s>", *markers])
 
@@ -72,14 +76,14 @@ FORMATS = {
     "llama2": (
         "llama",
         sentencepiece("prepend"),
-        template(BOS, "{{ '[INST] ' + m.content.strip() + ' [/INST]' }}"),
+        template("", asked("{{ bos_token + '[INST] ' + m.content.strip() + ' [/INST]' }}")),
         "</s>",
         True,
     ),
     "mistral": (
         "llama",
         sentencepiece("first", "[INST]", "[/INST]"),
-        template(BOS, '{{ "[INST] " + m.content + "[/INST]" }}'),
+        template(BOS, asked('{{ "[INST] " + m.content + "[/INST]" }}')),
         "</s>",
         False,
     ),
@@ -129,6 +133,14 @@ def check(build, path, oracle, family):
         turn = [{"role": "user", "content": text}]
         expected = oracle.apply_chat_template(turn, add_generation_prompt=True, return_dict=False)
         assert ids == expected, ascii(text)
+
+    found = ask(build, path, [{"again": text, "family": family} for text in texts])
+    for text, ids in zip(texts, found, strict=True):
+        turns = [("user", "a"), ("assistant", "b"), ("user", text)]
+        messages = [{"role": role, "content": content} for role, content in turns]
+        whole = oracle.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+        assert whole[-len(ids) :] == ids, ascii(text)
+        assert oracle.decode(whole[: -len(ids)]).endswith("b")
 
     special = {i: t.content for i, t in oracle.added_tokens_decoder.items() if t.special}
     requests = [{"chat": text, "family": family} for text in ["a", " ".join(special.values())]]

@@ -86,6 +86,7 @@ TEST_CASE("every hardware key moves a figure, or is checked") {
   KeyBench bench("hardware.");
   // Both ways to end a response take no time. Only the memory can tell them apart.
   std::set<std::string> tried{"at.end_response"};
+  tried.insert({"host.poll_us", "host.load_gbps"});  // only a Device uses them: see its tests
   for (const KeyTrial& trial : hardware_trials()) {
     const Json hardware = bench.run(trial);
     const std::string key = key_of(trial);

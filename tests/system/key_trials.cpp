@@ -58,6 +58,7 @@ const std::vector<KeyTrial>& workload_trials() {
       {"model.logits_offset=-65535", "model.logits_dtype=uint16"},
       {"model.weights_seed=2"},
       {"model.tensor_parallel=2", "hardware.cores=2 model.tensor_parallel=1"},
+      {"model.gpu_layers=1"},
       {"model.placement=gpu", "", missing},
       {"model.placement.all=gpu", "", missing},
       {"model.encoder_layers=2", "", missing},
@@ -94,7 +95,7 @@ const std::vector<KeyTrial>& workload_trials() {
       {"memory.dram_latency_model=fixed"},
       {"memory.dram_bandwidth_gbps=10"},
       {"memory.kv_cache_layout=smart_mask"},
-      {"memory.kv_cache_location=sram", "", missing},
+      {"memory.kv_cache_location=sram"},
       {"memory.context_len=100"},
       {"memory.weight_compression=int4_pack"},
       {"compiler.fusion=false"},
@@ -110,6 +111,7 @@ const std::vector<KeyTrial>& workload_trials() {
 const std::vector<KeyTrial>& hardware_trials() {
   const std::string dmi = "transport=lt dram.model=fixed dram.dmi=true";
   const std::string traffic = "traffic.gbps=20";
+  const std::string gpu = "tiny --set model.gpu_layers=1";
   const std::string cache = "weight_cache.size_kb=64";
   static const std::vector<KeyTrial> trials{
       {"cores=2", "", "", "gemm"},
@@ -129,11 +131,18 @@ const std::vector<KeyTrial>& hardware_trials() {
       {"link.latency_cycles=500", cache},
       {"host.launch_us=50"},
       {"host.interrupt_us=50"},
+      {"gpu.gflops=1", "", "", gpu},
+      {"gpu.launch_us=1", "", "", gpu},
+      {"gpu.kernel_us=1", "", "", gpu},
+      {"gpu.local_kb=8", "", "", gpu},
+      {"gpu.pj_per_flop=100", "", "", gpu},
+      {"gpu.active_mw=1", "", "", gpu},
       {"command_processor.model=other", "", "in_order"},
       {"command_processor.issue_cycles=20"},
       {"command_processor.queue_depth=2"},
       {"command_processor.instruction_buffer_kb=1"},
       {"command_processor.operator_cycles=100"},
+      {"command_processor.launch_cycles=100"},
       {"dma.model=other", "", "strided"},
       {"dma.engines=1"},
       {"dma.bytes_per_cycle=8"},

@@ -68,6 +68,8 @@ TrialResult simulate(const Trial& trial) {
       compiled.context, workload, prompt_of(trial.prompt_tokens, workload), {}, {&monitor}};
   for (const std::int64_t tokens : trial.further_prompts)
     inference.further_prompts.push_back(prompt_of(tokens, workload));
+  HazardMonitor gpu_monitor;
+  inference.gpu_monitor = &gpu_monitor;
   if (workload.eos_token) inference.stop_tokens.assign(1, *workload.eos_token);
   if (trial.delay_seed != 0) inference.listeners.push_back(&delays);
   if (trial.moves_data) {
@@ -84,6 +86,7 @@ TrialResult simulate(const Trial& trial) {
   if (outcome.fault) return {*outcome.fault};
 
   result.hazards = monitor.findings();
+  for (const std::string& finding : gpu_monitor.findings()) result.hazards.push_back(finding);
   for (const SequenceOutcome& sequence : outcome.sequences) {
     result.sequences.push_back(sequence.tokens);
     result.sequences.back().push_back(sequence.next_token);

@@ -40,6 +40,21 @@ TEST_CASE("any shape on any hardware gives the right values, with no hazard or d
   });
 }
 
+TEST_CASE("values stay right with any layers on the GPU, and with the KV cache in SRAM") {
+  check_property(40, [] {
+    Trial trial =
+        any_trial({any_options(),
+                   {setting("hardware.gpu.local_kb", pick(32, 200)),
+                    setting("memory.kv_cache_location", pick_one<std::string>({"dram", "sram"}))}});
+    const std::int64_t layers = configuration_of(trial).workload.model.layers;
+    trial.settings.push_back(setting("model.gpu_layers", pick(0, layers)));
+    const TrialResult result = run_trial(trial);
+    RC_ASSERT(result.error == std::string());
+    RC_ASSERT(result.hazards == SettingList());
+    RC_ASSERT(error_against_reference(trial, result) < tolerance_of(trial));
+  });
+}
+
 TEST_CASE("cycle counts are equal with data on and off") {
   check_property(30, [] {
     Trial trial = any_trial();
@@ -81,6 +96,11 @@ std::function<void(Stream&)> drop_wait(std::size_t index) {
   };
 }
 
+// With its token read too early, the embedding may fault.
+bool is_noticed(const TrialResult& result) {
+  return !result.hazards.empty() || contains(result.error, "faulted");
+}
+
 TEST_CASE("the check notices any dropped wait, and random delays show the harm of many") {
   const std::vector<std::vector<float>> sound = run_trial({}).logits;
   std::size_t waits = 0;
@@ -90,8 +110,12 @@ TEST_CASE("the check notices any dropped wait, and random delays show the harm o
     const TrialResult result = run_trial({{}, true, 5, drop_wait(waits)});
     if (result.error == "no such wait") break;
     CAPTURE(waits);
-    // With its token read too early, the embedding may fault.
-    CHECK((!result.hazards.empty() || contains(result.error, "faulted")));
+    // Each way to sample has commands of its own, which run only if a request asks for it.
+    bool noticed = is_noticed(result);
+    for (const char* way :
+         {"decode.sampling.seed=1", "decode.sampling.top_k=5", "decode.sampling.top_p=0.5"})
+      noticed = noticed || is_noticed(run_trial({{way}, true, 5, drop_wait(waits)}));
+    CHECK(noticed);
     races += std::any_of(result.hazards.begin(), result.hazards.end(),
                          [](const std::string& finding) { return contains(finding, " after "); });
     wrong_values += result.logits != sound;

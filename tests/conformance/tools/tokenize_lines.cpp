@@ -18,6 +18,8 @@ Json answer(const vp_npu::Tokenizer& tokenizer, const Json& request) {
   if (request.contains("chat")) {
     return tokenizer.encode_chat(request.at("chat"), request.at("family"));
   }
+  if (request.contains("again"))
+    return tokenizer.encode_next_turn(request.at("again"), request.at("family"), false);
   if (request.contains("stop")) return tokenizer.chat_stop_tokens(request.at("stop"));
   if (request.contains("save")) return tokenizer.saved();
 

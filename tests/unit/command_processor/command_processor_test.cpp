@@ -48,6 +48,7 @@ void check_fault(ControlRig& rig, const std::string& program, vp_npu_fault code,
 void launch_unchecked(ControlRig& rig, const Bytes& stream, std::uint32_t entry = 0,
                       Address address = ControlRig::kStream) {
   std::copy(stream.begin(), stream.end(), rig.memory.begin());
+  rig.write(VP_NPU_REG_CMD, VP_NPU_CMD_LOAD_MODEL);
   const vp_npu_program program{address, entry};
   vp_npu_launch(&rig.device, &program, ControlRig::kParameters);
 }
@@ -167,7 +168,7 @@ TEST_CASE("command processor: an endless loop of scalar work lets the host run o
   rig.simulate([&] {
     rig.launch(ControlRig::stream_of("LOOP_BEGIN count=0x7fffffffffffffff\nLOOP_END\nEND"));
     ControlRig::sleep_ns(100000);
-    CHECK(rig.read(VP_NPU_REG_STATUS) == VP_NPU_STATUS_BUSY);
+    CHECK(rig.read(VP_NPU_REG_STATUS) == (VP_NPU_STATUS_MODEL_LOADED | VP_NPU_STATUS_BUSY));
   });
 }
 

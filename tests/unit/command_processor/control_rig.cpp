@@ -43,7 +43,7 @@ class ControlRig::Platform : public sc_core::sc_module, public Listener {
     processor_ = in_order_command_processor().make(
         "processor", {hardware_, hardware_[Role::kCommandProcessor].parameters, clock_, probe});
     auto& processor = static_cast<CommandProcessor&>(*processor_);
-    processor.control(registers);
+    processor.control(registers.launch());
     processor.memory(memory_);
     for (int queue = 0; queue < kFirstDmaQueue + hardware_.dma_engines(); ++queue) {
       processor.engines(engines_.emplace_back(sc_core::sc_gen_unique_name("engine")));
@@ -202,7 +202,7 @@ bool ControlRig::interrupt() const {
 }
 
 std::string ControlRig::fault_detail() const {
-  const auto& fault = platform_->registers.last_fault();
+  const auto& fault = platform_->registers.launch().last_fault();
   return fault ? fault->detail : "";
 }
 

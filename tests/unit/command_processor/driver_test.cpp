@@ -14,6 +14,8 @@ namespace {
 
 using Tokens = std::vector<std::uint32_t>;
 
+constexpr std::uint32_t kLoaded = VP_NPU_STATUS_MODEL_LOADED;
+
 Tokens counting_from(std::uint32_t first, std::size_t count) {
   Tokens tokens(count);
   std::iota(tokens.begin(), tokens.end(), first);
@@ -54,7 +56,8 @@ TEST_CASE("registers: the interrupt line is high while an enabled cause is pendi
   rig.simulate([&] {
     rig.write(VP_NPU_REG_IRQ_ENABLE, 0);
     launch_and_sleep(rig, "WRITE_TOKEN a=7\nEND");
-    CHECK(rig.read(VP_NPU_REG_STATUS) == (VP_NPU_STATUS_DONE | VP_NPU_STATUS_TOKEN_READY));
+    CHECK(rig.read(VP_NPU_REG_STATUS) ==
+          (kLoaded | VP_NPU_STATUS_DONE | VP_NPU_STATUS_TOKEN_READY));
     CHECK(rig.read(VP_NPU_REG_IRQ_STATUS) == (VP_NPU_IRQ_DONE | VP_NPU_IRQ_TOKEN_READY));
     CHECK_FALSE(rig.interrupt());
 
@@ -68,17 +71,16 @@ TEST_CASE("registers: the interrupt line is high while an enabled cause is pendi
   });
 }
 
-TEST_CASE("registers: a busy device ignores the doorbell") {
+TEST_CASE("driver: it does not ring the doorbell of a busy device") {
   ControlRig rig;
   rig.simulate([&] {
     const std::string code = "WRITE_TOKEN a=7\nMATMUL m=5000\nEND";
     launch_and_sleep(rig, code);
-    rig.write(VP_NPU_REG_DOORBELL, 0);
     CHECK(rig.launch(ControlRig::stream_of(code)) == VP_NPU_BUSY);
     CHECK(rig.finish() == VP_NPU_OK);
     CHECK(rig.tokens == Tokens{7});
     ControlRig::sleep_ns(10000);
-    CHECK(rig.read(VP_NPU_REG_STATUS) == VP_NPU_STATUS_DONE);
+    CHECK(rig.read(VP_NPU_REG_STATUS) == (kLoaded | VP_NPU_STATUS_DONE));
   });
 }
 
@@ -89,11 +91,12 @@ TEST_CASE("registers: a fault stays until the reset") {
     CHECK(rig.interrupt());
     CHECK(rig.launch(ControlRig::stream_of("END")) == VP_NPU_BUSY);
     rig.write(VP_NPU_REG_DOORBELL, 0);
-    CHECK(rig.read(VP_NPU_REG_STATUS) == (VP_NPU_STATUS_FAULT | VP_NPU_STATUS_TOKEN_READY));
+    CHECK(rig.read(VP_NPU_REG_STATUS) ==
+          (kLoaded | VP_NPU_STATUS_FAULT | VP_NPU_STATUS_TOKEN_READY));
     CHECK(rig.read(VP_NPU_REG_FAULT_CODE) == VP_NPU_FAULT_BAD_COMMAND);
 
     rig.write(VP_NPU_REG_CMD, VP_NPU_CMD_RESET);
-    CHECK(rig.read(VP_NPU_REG_STATUS) == 0);
+    CHECK(rig.read(VP_NPU_REG_STATUS) == kLoaded);
     CHECK(rig.read(VP_NPU_REG_FAULT_CODE) == VP_NPU_FAULT_NONE);
     CHECK_FALSE(rig.interrupt());
     CHECK(rig.run("END") == VP_NPU_OK);
@@ -105,7 +108,8 @@ TEST_CASE("driver: a late host loses no token, because a full FIFO stalls the de
   rig.simulate([&] {
     launch_and_sleep(
         rig, "LOOP_BEGIN count=40 index=@r2 first=5 step=1\nWRITE_TOKEN a=r2\nLOOP_END\nEND");
-    CHECK(rig.read(VP_NPU_REG_STATUS) == (VP_NPU_STATUS_BUSY | VP_NPU_STATUS_TOKEN_READY));
+    CHECK(rig.read(VP_NPU_REG_STATUS) ==
+          (kLoaded | VP_NPU_STATUS_BUSY | VP_NPU_STATUS_TOKEN_READY));
     CHECK(rig.finish() == VP_NPU_OK);
     CHECK(rig.tokens == counting_from(5, 40));
     CHECK_FALSE(rig.interrupt());

@@ -153,9 +153,6 @@ TEST_CASE("a compiled context refuses what it cannot run") {
   CHECK(context.request(0, {{}, 0}).phases().size() == 1);
   CHECK(refuses([&] { CompiledContext(space.path() / "none"); }, "context.json"));
 
-  compile_to_folder({"tiny.json", "", "", {"decode.batch=2"}}, folder);
-  CHECK(refuses([&] { CompiledContext(folder).request(0); }, "decode.batch=1"));
-
   compile_to_folder({"tinyllama.json", "", "", {"model.num_layers=1"}}, folder);
   const auto small = HardwareDescription::load("mobile", {{"dram.capacity_gb=0.001"}});
   const auto functional = HardwareDescription::load("mobile", {{}, true});

@@ -169,8 +169,8 @@ TEST_CASE("Keys that contradict each other are refused", "[input]") {
 }
 
 TEST_CASE("Features that are missing are refused, and their defaults accepted", "[input]") {
-  for (const char* setting : {"model.architecture=whisper", "model.placement.lm_head=gpu",
-                              "decode.beam_size=2", "memory.kv_cache_location=sram"}) {
+  for (const char* setting :
+       {"model.architecture=whisper", "model.placement.lm_head=gpu", "decode.beam_size=2"}) {
     check_refusal([&] { configure({setting}); }, "not supported yet");
   }
   CHECK(configure({"decode.batch=1", "model.placement.all=npu", "prefill.required_layers=all",

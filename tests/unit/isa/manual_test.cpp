@@ -13,6 +13,7 @@ namespace vp_npu::test {
 namespace {
 
 constexpr const char* kInstructionSet = VP_NPU_SOURCE_DIR "/docs/instruction-set.md";
+constexpr const char* kRegisters = VP_NPU_SOURCE_DIR "/docs/registers.md";
 constexpr std::array kUnitNames{"sequencer", "any engine", "DMA", "MAC", "vector"};
 constexpr std::array kFormatNames{"none", "scalar", "loop", "transfer", "matmul", "vector"};
 
@@ -67,10 +68,26 @@ std::string format_rows() {
 }
 
 std::string register_rows() {
-  std::string table = "| offset | register | access | meaning |\n|---|---|---|---|\n";
-#define REGISTER_ROW(name, offset, access, meaning) \
-  table += "| " #offset " | " #name " | " #access " | " meaning " |\n";
+  std::string table =
+      "| offset | register | access | writable bits | meaning |\n|---|---|---|---|---|\n";
+#define REGISTER_ROW(name, offset, access, reset, bits, meaning) \
+  table += "| " #offset " | " #name " | " #access " | " #bits " | " meaning " |\n";
   VP_NPU_REGISTERS(REGISTER_ROW)
+  return table;
+}
+
+std::string bit_rows() {
+  std::string table = "| register | bit | name | meaning |\n|---|---|---|---|\n";
+#define BIT_ROW(owner, name, bit, meaning) \
+  table += "| " #owner " | " #bit " | " #name " | " meaning " |\n";
+  VP_NPU_REGISTER_BITS(BIT_ROW)
+  return table;
+}
+
+std::string fault_rows() {
+  std::string table = "| code | name | cause |\n|---|---|---|\n";
+#define FAULT_ROW(name, code, cause) table += "| " #code " | " #name " | " cause " |\n";
+  VP_NPU_FAULTS(FAULT_ROW)
   return table;
 }
 
@@ -79,7 +96,9 @@ std::string register_rows() {
 TEST_CASE("manual: the tables of opcodes, formats and registers are up to date") {
   check_table(kInstructionSet, "opcodes", opcode_rows());
   check_table(kInstructionSet, "formats", format_rows());
-  check_table(VP_NPU_SOURCE_DIR "/docs/registers.md", "registers", register_rows());
+  check_table(kRegisters, "registers", register_rows());
+  check_table(kRegisters, "bits", bit_rows());
+  check_table(kRegisters, "faults", fault_rows());
 }
 
 TEST_CASE("isa: the example in the docs assembles") {

@@ -47,7 +47,7 @@ void check_nothing_happens(NpuRig& rig) {
   CHECK(rig.peek(NpuRig::kParameters, kWrittenBytes) == memory);
   CHECK(rig.interrupts == interrupts);
   CHECK_FALSE(rig.interrupt());
-  CHECK(rig.read(VP_NPU_REG_STATUS) == 0);
+  CHECK((rig.read(VP_NPU_REG_STATUS) & ~VP_NPU_STATUS_MODEL_LOADED) == 0);
   CHECK(rig.read(VP_NPU_REG_IRQ_STATUS) == 0);
 }
 
