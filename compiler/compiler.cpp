@@ -48,7 +48,8 @@ std::optional<PhasePlan> plan_phase(const Target& target, const Workload& worklo
   const std::int64_t token_bytes =
       bytes_of(workload.precisions.activations, workload.model.hidden_dim);
   const std::int64_t fitting = target.hardware.sram_bytes() / token_bytes;
-  for (const std::int64_t longest : {fitting / 2, fitting / 4, fitting / 8}) {
+  for (std::int64_t longest = fitting * target.hardware.cores() / 2;
+       longest >= std::max<std::int64_t>(1, fitting / 8); longest /= 2) {
     if (longest < kShortestChosenChunk || longest >= phase.pass_tokens) continue;
     phase.pass_tokens = evened(phase.tokens, longest);
     const std::optional<PhasePlan> plan = search_tilings(target, phase);

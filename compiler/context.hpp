@@ -52,6 +52,7 @@ struct Tap {
   // A stored mask of which the windowed layers have their own:
   std::int64_t full_every = 0;
   std::int64_t windowed_offset = 0;
+  std::int64_t core_rows = 0;  // if each core's SRAM holds a block of the rows
 };
 
 struct CompiledPhase {

@@ -49,7 +49,8 @@ Json describe(const std::vector<Tap>& taps) {
                     {"cols", tap.cols},
                     {"format", describe(tap.format)},
                     {"full_every", tap.full_every},
-                    {"windowed_offset", tap.windowed_offset}});
+                    {"windowed_offset", tap.windowed_offset},
+                    {"core_rows", tap.core_rows}});
   }
   return list;
 }
@@ -59,8 +60,8 @@ std::vector<Tap> read_taps(const Json& list) {
   for (const Json& tap : list) {
     taps.push_back({tap.at("name"), tap.at("operator"), tap.at("stage"), tap.at("place"),
                     tap.at("offset"), tap.at("pitch"), tap.at("cols"),
-                    read_format(tap.at("format")), tap.at("full_every"),
-                    tap.at("windowed_offset")});
+                    read_format(tap.at("format")), tap.at("full_every"), tap.at("windowed_offset"),
+                    tap.at("core_rows")});
   }
   return taps;
 }

@@ -115,6 +115,7 @@ Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
          {"memory", in_sram ? "sram" : "dram"},
          {"offset", placement.offset +
                         (in_sram ? 0 : compilation.context.dram[RegionId::kActivations].offset)}});
+    if (placement.core_rows != 0) sram["activations"].back()["rows_per_core"] = placement.core_rows;
   }
   for (std::size_t op = 0; op < graph.operators.size(); ++op) {
     if (plan.tilings[op].is_absorbed) continue;

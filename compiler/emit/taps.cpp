@@ -7,6 +7,7 @@ void locate(const View& view, const PhasePlan& plan, Tap& tap) {
   const Placement& placement = plan.activations.placements[view.index];
   tap.offset = placement.offset + view.bytes(view.first_col);
   tap.pitch = placement.pitch;
+  tap.core_rows = placement.core_rows;
 }
 
 void locate_masks(const MaskedAttention& op, const Graph& graph, const PhasePlan& plan, Tap& tap) {
@@ -41,7 +42,8 @@ std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
       if (const auto* append = std::get_if<CacheAppend>(&graph.operators[after].work))
         locate(tap.place == Tap::Place::kKeys ? append->keys : append->values, plan, tap);
     } else {
-      tap.place = plan.activations.in_sram(view) ? Tap::Place::kSram : Tap::Place::kActivations;
+      const bool on_chip = plan.activations.placements[view.index].space == Space::kLocal;
+      tap.place = on_chip ? Tap::Place::kSram : Tap::Place::kActivations;
       locate(view, plan, tap);
     }
   }

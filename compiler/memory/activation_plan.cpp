@@ -59,8 +59,18 @@ bool may_stay(const Graph& graph, std::size_t activation) {
   return activation != graph.logits && !graph.activations[activation].is_pinned;
 }
 
-// Activations of up to `largest` bytes go to SRAM.
-ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int64_t largest) {
+std::set<std::int64_t> sizes_that_may_stay(const Graph& graph, const Phase& phase) {
+  std::set<std::int64_t> sizes;
+  for (std::size_t index = 0; index < graph.activations.size(); ++index) {
+    if (may_stay(graph, index)) sizes.insert(bytes_in(graph.activations[index], phase));
+  }
+  sizes.erase(0);
+  return sizes;
+}
+
+// Activations of up to `largest` bytes go to SRAM, spread over so many cores if they have the rows.
+ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int64_t largest,
+                                std::int64_t cores = 1) {
   ActivationPlan plan;
   std::vector<LiveRange> in_sram;
   std::vector<LiveRange> in_dram;
@@ -71,8 +81,9 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
     const std::int64_t rows = phase.rows_of(activation.stage);
     const std::int64_t row_bytes = activation.format.bytes(activation.cols);
     const std::int64_t pitch = stays ? spread_pitch(row_bytes, rows) : row_bytes;
-    plan.placements.push_back({stays ? Space::kLocal : Space::kSystem, 0, rows, pitch});
-    range.bytes = round_up(rows * pitch, kAlignment);
+    const std::int64_t core_rows = stays && cores > 1 && rows > 1 ? ceil_div(rows, cores) : 0;
+    plan.placements.push_back({stays ? Space::kLocal : Space::kSystem, 0, rows, pitch, core_rows});
+    range.bytes = round_up((core_rows != 0 ? core_rows : rows) * pitch, kAlignment);
     if (index == graph.logits) {
       plan.dram_bytes = range.bytes;
     } else if (activation.cols != 0) {
@@ -109,19 +120,32 @@ ActivationPlan plan_gemm_operands(const Graph& graph) {
 std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& phase,
                                              std::int64_t sram_bytes) {
   if (phase.is_gemm()) return {plan_gemm_operands(graph)};
-  std::set<std::int64_t> sizes;
-  for (std::size_t index = 0; index < graph.activations.size(); ++index) {
-    if (may_stay(graph, index)) sizes.insert(bytes_in(graph.activations[index], phase));
-  }
-  sizes.erase(0);
   std::vector<ActivationPlan> plans{plan_activations(graph, phase, 0)};
-  for (const std::int64_t size : sizes) {
+  for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
     const ActivationPlan plan = plan_activations(graph, phase, size);
     if (plan.sram_bytes >= sram_bytes) break;
     // What takes next to no room is not worth a search without it.
     if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
     plans.push_back(plan);
   }
+  return plans;
+}
+
+std::vector<ActivationPlan> spread_plans(const Graph& graph, const Phase& phase,
+                                         std::int64_t sram_bytes, std::int64_t cores) {
+  // The fixed shapes' operators address their activations themselves.
+  if (phase.kind != PhaseKind::kPrefill || cores == 1 || graph.cache.is_smart_mask()) return {};
+  std::vector<ActivationPlan> plans;
+  for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
+    const ActivationPlan plan = plan_activations(graph, phase, size, cores);
+    if (plan.sram_bytes >= sram_bytes) break;
+    if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
+    plans.push_back(plan);
+  }
+  const auto spreads = [](const Placement& placement) { return placement.core_rows != 0; };
+  while (!plans.empty() &&
+         std::none_of(plans.front().placements.begin(), plans.front().placements.end(), spreads))
+    plans.erase(plans.begin());
   return plans;
 }
 

@@ -90,6 +90,10 @@ Location OperatorScope::locate(const View& view, const Place& place) const {
     const Placement& placement = plan.activations.placements[view.index];
     const bool in_sram = placement.space == Space::kLocal;
     const Expr row = view.kind == View::Kind::kLastToken ? pass.last_row : 0;
+    if (placement.core_rows != 0) {
+      return {false, placement.offset + skipped, view.format, placement.pitch,
+              0,     placement.core_rows,        row};
+    }
     return {in_sram,
             (in_sram ? 0 : pass.activations) + row * placement.pitch + (placement.offset + skipped),
             view.format, placement.pitch};

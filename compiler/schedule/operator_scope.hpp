@@ -44,6 +44,9 @@ struct Location {
   RowFormat format;
   std::int64_t pitch;           // 0 if one row serves all
   std::int64_t head_pitch = 0;  // in the cache, whose heads lie apart
+  // Of a spread activation, whose `address` is that of its block on each core:
+  std::int64_t core_rows = 0;
+  Expr first_row;
 };
 
 // Operators run one after another, but for the weight stream, which runs ahead. The vector queue

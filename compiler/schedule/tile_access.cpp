@@ -13,10 +13,12 @@ OperandOf<Expr> TileAccess::operand(const Tile& tile, const Expr& slot) const {
 }
 
 void TileAccess::load(QueueId queue, const Tile& tile, const Expr& slot) const {
+  if (location_.core_rows != 0) return copy_blocks(queue, Direction::kRead, tile, slot);
   program_.transfer(staged() ? Opcode::kLoad : Opcode::kCopy, queue, to_buffer(tile, slot));
 }
 
 void TileAccess::store(QueueId queue, const Tile& tile, const Expr& slot) const {
+  if (location_.core_rows != 0) return copy_blocks(queue, Direction::kWrite, tile, slot);
   TransferOf<Expr> transfer = to_buffer(tile, slot);
   std::swap(transfer.from, transfer.to);
   program_.transfer(staged() ? Opcode::kStore : Opcode::kCopy, queue, transfer);
@@ -39,6 +41,29 @@ void TileAccess::copy_to_others(QueueId queue, const TransferOf<Expr>& transfer)
     far.to.address =
         far.to.address + first + program_.remainder(turn + core_.index + 1, core_.count) * stride;
     program_.transfer(Opcode::kCopy, queue, far);
+  });
+}
+
+// One copy for each core that holds some of the tile's rows.
+void TileAccess::copy_blocks(QueueId queue, Direction direction, const Tile& tile,
+                             const Expr& slot) const {
+  const std::int64_t block = location_.core_rows;
+  const Expr first = tile.rows.first + location_.first_row;
+  const Expr end = first + tile.rows.count;
+  const auto copy = [&](const Expr& holder) {
+    const Expr from = program_.max(first, holder * block);
+    const Span rows{from - holder * block, program_.min(end, (holder + 1) * block) - from};
+    TransferOf<Expr> transfer = to_buffer({rows, tile.units, tile.unit_cols, tile.first_col}, slot);
+    transfer.from.address = transfer.from.address + (holder + 1) * core_address(0, 0);
+    transfer.to.address = transfer.to.address + (from - first) * buffer_.pitch;
+    if (direction == Direction::kWrite) std::swap(transfer.from, transfer.to);
+    program_.transfer(Opcode::kCopy, queue, transfer);
+  };
+  program_.scope([&] {
+    const Expr first_holder = program_.divide(first, block);
+    const Expr holders =
+        program_.min(program_.divide_up(end, block) - first_holder, tile.rows.count);
+    program_.loop(holders, copy, LoopMark::kNone, first_holder);
   });
 }
 

@@ -49,6 +49,7 @@ class TileAccess {
  private:
   Expr address_of(const Tile& tile) const;
   TransferOf<Expr> to_buffer(const Tile& tile, const Expr& slot) const;
+  void copy_blocks(QueueId queue, Direction direction, const Tile& tile, const Expr& slot) const;
   void copy_to_others(QueueId queue, const TransferOf<Expr>& transfer) const;
 
   Program& program_;

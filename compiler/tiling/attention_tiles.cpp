@@ -65,11 +65,8 @@ Cost layer_cost(const Attention& op, const Tiling& tiling, const TilingContext& 
         const std::int64_t cols = tiling.depth * cache.head_dim;
         const Times tiles{static_cast<double>(heights * own_head_tiles * sequences),
                           head_cores * all_tokens / tokens};
-        const Shape queries = context.tile_shape(op.queries, tokens, cols);
         const QueueId loader = context.dma.load(tiling.slots > 1);
-        moves_ns += context.staged(op.queries)
-                        ? tally.transfer(loader, Direction::kRead, queries, tiles)
-                        : tally.copy(loader, queries, tiles.count);
+        moves_ns += context.fetch(tally, loader, op.queries, tokens, cols, tiles);
         moves_ns += context.deliver(tally, op.out, tokens, cols, tiles);
         compute_ns +=
             tally.vector(Opcode::kSoftmaxEnd,

@@ -21,9 +21,18 @@ Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_
   return {view.bytes(cols), view.is_one_row() ? 1 : rows, pitch};
 }
 
+double TilingContext::fetch(Tally& tally, QueueId queue, const View& view, std::int64_t rows,
+                            std::int64_t cols, Times times) const {
+  const Shape shape = tile_shape(view, rows, cols);
+  return staged(view) && !activations.is_spread(view)
+             ? tally.transfer(queue, Direction::kRead, shape, times)
+             : tally.copy(queue, shape, times.count);
+}
+
 double TilingContext::deliver(Tally& tally, const View& out, std::int64_t rows, std::int64_t cols,
                               Times times) const {
   const Shape shape = tile_shape(out, rows, cols);
+  if (activations.is_spread(out)) return tally.copy(dma.store(), shape, times.count);
   if (staged(out)) return tally.transfer(dma.store(), Direction::kWrite, shape, times);
   return cores == 1 ? 0 : tally.copy(dma.store(), shape, times.count * (cores - 1));
 }

@@ -36,7 +36,7 @@ struct TilingContext {
   std::int64_t mac_cols;
   std::int64_t weight_cache_bytes;
 
-  // Whether the view's tiles travel between DRAM and a buffer.
+  // Whether the view's tiles travel between a buffer and DRAM, or other cores.
   bool staged(const View& view) const { return view.exists() && !activations.in_sram(view); }
   // Whether a result needs the DMA: to DRAM, or to the other cores' copies of it.
   bool delivers(const View& out) const { return staged(out) || cores > 1; }
@@ -47,6 +47,8 @@ struct TilingContext {
 
   // A tile of the view, as DRAM sees it.
   Shape tile_shape(const View& view, std::int64_t rows, std::int64_t cols) const;
+  double fetch(Tally& tally, QueueId queue, const View& view, std::int64_t rows, std::int64_t cols,
+               Times times) const;
   double deliver(Tally& tally, const View& out, std::int64_t rows, std::int64_t cols,
                  Times times) const;
 

@@ -94,9 +94,8 @@ class ProjectionCost {
     const View& source = op_.norm ? op_.norm->a : op_.in;
     double time_ns = 0;
     if (context_.staged(source)) {
-      time_ns += tally_.transfer(loader_, Direction::kRead,
-                                 context_.tile_shape(source, rows_, source.cols),
-                                 {static_cast<double>(row_tiles_), token_cores_ * shares_});
+      time_ns += context_.fetch(tally_, loader_, source, rows_, source.cols,
+                                {static_cast<double>(row_tiles_), token_cores_ * shares_});
     }
     if (!op_.norm) return time_ns;
     const Rowwise& norm = *op_.norm;
@@ -125,9 +124,8 @@ class ProjectionCost {
         const double inputs = tiles.count * depths;
         if (!tiling_.keeps_input && context_.staged(op_.in)) {
           inputs_ += inputs;
-          input_ns_ += tally_.transfer(loader_, Direction::kRead,
-                                       context_.tile_shape(op_.in, rows_, matmul.k),
-                                       {inputs, tiles.cores * token_cores_});
+          input_ns_ += context_.fetch(tally_, loader_, op_.in, rows_, matmul.k,
+                                      {inputs, tiles.cores * token_cores_});
         }
         for_each_size(cols, tiling_.stream_cols, [&](auto width, auto widths) {
           const double count = inputs * widths * parts;
@@ -151,9 +149,8 @@ class ProjectionCost {
     for (const Step& step : segment.steps) {
       const View& b = step.op.b;
       if (context_.staged(b)) {
-        finish_ns_ += tally_.transfer(context_.dma.store(), Direction::kRead,
-                                      context_.tile_shape(b, rows, std::min(cols, b.cols)),
-                                      b.is_one_row() ? tiles : strips);
+        finish_ns_ += context_.fetch(tally_, context_.dma.store(), b, rows, std::min(cols, b.cols),
+                                     b.is_one_row() ? tiles : strips);
       }
       Vector command = command_of(step.op, rows, cols);
       command.out = &step == &segment.steps.back() ? segment.out.format.operand() : sums;

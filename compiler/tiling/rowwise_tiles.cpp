@@ -67,8 +67,8 @@ Cost cost_of(const Rowwise& op, const Tiling& tiling, const TilingContext& conte
       const Times tiles{times.count * widths, times.cores};
       for (const View& input : {op.a, op.b, op.c}) {
         if (!context.staged(input)) continue;
-        tally.transfer(context.dma.load(stores), Direction::kRead,
-                       context.tile_shape(input, rows, std::min(cols, input.cols)), tiles);
+        context.fetch(tally, context.dma.load(stores), input, rows, std::min(cols, input.cols),
+                      tiles);
       }
       Vector command = command_of(op, rows, cols);
       command.out = op.out.format.operand();

@@ -200,7 +200,10 @@ std::optional<PhasePlan> search_tilings(const Target& target, const Phase& phase
   double least = kImpossible;
   for (const std::int64_t cores : core_counts(phase, target.hardware)) {
     least *= 1 - kLeastGainOfCores;
-    for (const ActivationPlan& activations : activation_plans(target.graph, phase, sram_bytes)) {
+    std::vector<ActivationPlan> plans = activation_plans(target.graph, phase, sram_bytes);
+    for (const ActivationPlan& spread : spread_plans(target.graph, phase, sram_bytes, cores))
+      plans.push_back(spread);
+    for (const ActivationPlan& activations : plans) {
       const Search search(target, phase, cores, activations, sram_bytes);
       if (search.score() >= least) continue;
       least = search.score();

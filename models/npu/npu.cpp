@@ -53,7 +53,7 @@ void Npu::add_core(int core, const Registry& registry, CommandProcessor& process
                    Interconnect& interconnect) {
   const std::string prefix = hardware_.cores() == 1 ? "" : "core" + std::to_string(core) + "_";
   auto& sram = add<Sram>(registry, prefix + "sram");
-  if (core == 0) sram_ = &sram;
+  srams_.push_back(&sram);
   link_->srams.bind(sram.port);
   const auto connect = [&](Engine& engine, auto& memory) {
     processor.engines.bind(engine.commands);
@@ -70,8 +70,9 @@ void Npu::add_core(int core, const Registry& registry, CommandProcessor& process
 
 Npu::~Npu() = default;
 
-bool Npu::peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const {
-  return sram_->peek(offset, bytes, length);
+bool Npu::peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length,
+                    std::int64_t core) const {
+  return srams_.at(core)->peek(offset, bytes, length);
 }
 
 const std::optional<FaultReport>& Npu::last_fault() const {

@@ -42,8 +42,9 @@ class Npu : public sc_core::sc_module {
   // What ended the last launch, if it was a fault.
   const std::optional<FaultReport>& last_fault() const;
 
-  // For debugging: reads core 0's SRAM in no time. False beyond it, and if no data moves.
-  bool peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length) const;
+  // For debugging: reads a core's SRAM in no time. False beyond it, and if no data moves.
+  bool peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length,
+                 std::int64_t core = 0) const;
 
  private:
   template <class Module>
@@ -58,7 +59,7 @@ class Npu : public sc_core::sc_module {
   std::unique_ptr<MemoryPort> memory_port_;
   std::unique_ptr<Link> link_;
   std::vector<std::unique_ptr<sc_core::sc_module>> components_;
-  const Sram* sram_ = nullptr;
+  std::vector<const Sram*> srams_;  // by core
 };
 
 }  // namespace vp_npu

@@ -18,9 +18,9 @@ Bytes ContextMemory::read(RegionId region, std::int64_t offset, std::int64_t len
   return bytes;
 }
 
-Bytes ContextMemory::read_sram(std::int64_t offset, std::int64_t length) const {
+Bytes ContextMemory::read_sram(std::int64_t offset, std::int64_t length, std::int64_t core) const {
   Bytes bytes(length);
-  if (!soc_.npu().peek_sram(offset, bytes.data(), length))
+  if (!soc_.npu().peek_sram(offset, bytes.data(), length, core))
     throw std::runtime_error("the SRAM does not hold a tensor where the context says");
   return bytes;
 }

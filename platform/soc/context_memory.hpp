@@ -19,7 +19,7 @@ class ContextMemory {
   Address address_of(RegionId region) const;
 
   Bytes read(RegionId region, std::int64_t offset, std::int64_t length) const;
-  Bytes read_sram(std::int64_t offset, std::int64_t length) const;
+  Bytes read_sram(std::int64_t offset, std::int64_t length, std::int64_t core = 0) const;
   Bytes read_cache(std::int64_t offset, std::int64_t length) const;  // wherever it lies
   void write(RegionId region, std::int64_t offset, Bytes& bytes) const;
 

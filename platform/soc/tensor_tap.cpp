@@ -122,15 +122,17 @@ void TensorTap::take(const Tap& tap) const {
 }
 
 Tensor TensorTap::read_rows(const Tap& tap, std::int64_t first, std::int64_t rows) const {
-  const std::int64_t offset = tap.offset + first * tap.pitch;
-  const std::int64_t length = (rows - 1) * tap.pitch + tap.format.bytes(tap.cols);
-  const Bytes bytes = tap.place == Tap::Place::kSram
-                          ? memory_.read_sram(offset, length)
-                          : memory_.read(RegionId::kActivations, offset, length);
   const Operand stored = tap.format.operand<std::int64_t>(0, tap.pitch);
   Tensor tensor = blank(rows, tap.cols);
-  for (std::int64_t row = 0; row < rows; ++row)
-    read_row(bytes.data(), stored, row, tap.cols, &tensor.values[row * tap.cols]);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const std::int64_t core = tap.core_rows == 0 ? 0 : (first + row) / tap.core_rows;
+    const std::int64_t offset = tap.offset + (first + row - core * tap.core_rows) * tap.pitch;
+    const std::int64_t length = tap.format.bytes(tap.cols);
+    const Bytes bytes = tap.place == Tap::Place::kSram
+                            ? memory_.read_sram(offset, length, core)
+                            : memory_.read(RegionId::kActivations, offset, length);
+    read_row(bytes.data(), stored, 0, tap.cols, &tensor.values[row * tap.cols]);
+  }
   return tensor;
 }
 

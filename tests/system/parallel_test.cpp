@@ -1,6 +1,9 @@
 // Cores, batches, the weight cache and fusion change the time, and never the tokens.
+#include <nlohmann/json.hpp>
+
 #include "tests/system/any_trial.hpp"
 #include "tests/system/clean_run.hpp"
+#include "tests/system/small_model.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -78,6 +81,27 @@ TEST_CASE("a batch reads the weights once a step") {
   const double caches = 2.0 * 2 * 256 * 2 * (8 * 13 + 8 * 9 / 2.0);
   CHECK(four - one > 3 * caches);
   CHECK(four - one < 3 * caches + 0.01 * one);
+}
+
+TEST_CASE("activations that fit no core's SRAM spread over all, with the same values") {
+  const Workspace here;
+  const std::string tiny =
+      "--workload tiny --set model.activation_precision=fp32 --set prefill.max_seq_len=301"
+      " --set prefill.prompt_tokens=301 --set prefill.chunk_tokens=301 --set compiler.fusion=true";
+  std::string cores;
+  for (const char* key : {"cores=4", "sram.size_kb=128", "dram.channels=1"})
+    cores += std::string(" --set hardware.") + key;
+  const nlohmann::json result = result_of(here, tiny + cores + " --check --dump all --out spread");
+  CHECK(contains(here.read("spread/memory_map.json"), R"("rows_per_core": 76)"));
+  // Only keys and values leave the chip, and the logits: 2 layers of 2 heads of 16.
+  CHECK(result["phases"]["prefill"]["dram_write_bytes"] < 301 * 2 * 2 * 2 * 16 * 4 + 2000);
+  result_of(here, tiny + " --dump all --out alone");
+  CHECK(here.shell("vp_npu compare spread/dump alone/dump --tolerance 1e-5").status == 0);
+  REQUIRE(here.shell("vp_npu compile --out built " + tiny + cores).status == 0);
+  for (const char* prompt : {" --set prefill.prompt_tokens=1", " --set prefill.prompt_tokens=77"}) {
+    CHECK(result_of(here, std::string("exec built --check") + prompt)["output"] ==
+          result_of(here, tiny + prompt)["output"]);
+  }
 }
 
 TEST_CASE("the weight cache saves decode all but one reading of what it holds") {
