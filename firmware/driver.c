@@ -20,7 +20,11 @@ enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu
   device->cores = read_register(device, VP_NPU_REG_CORES);
   device->sram_bytes = read_register(device, VP_NPU_REG_SRAM_BYTES);
   device->dma_engines = read_register(device, VP_NPU_REG_DMA_ENGINES);
-  vp_npu_reset(device);
+  write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_RESET | VP_NPU_CMD_UNLOAD_MODEL);
+  write_register(device, VP_NPU_REG_BATCH_SIZE, 0);
+  write_register(device, VP_NPU_REG_BATCH_IDX, 0);
+  vp_npu_set_gpu_layers(device, 0);
+  vp_npu_set_watchdog(device, 0);
   vp_npu_set_token_interrupts(device, true);
   return VP_NPU_OK;
 }

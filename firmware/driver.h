@@ -86,7 +86,8 @@ const char* vp_npu_status_text(enum vp_npu_status status);
 
 typedef void (*vp_npu_token_handler)(void* user, uint32_t token); /* NOLINT(modernize-use-using) */
 
-/* Resets the device, which cancels any launch. Call it again after the reset input was high. */
+/* Cancels any launch, unloads any model and clears all settings. Call it again after the reset
+ * input was high. */
 enum vp_npu_status vp_npu_open(struct vp_npu_device* device, const struct vp_npu_hooks* hooks);
 
 /* Cancels a launch and clears a fault. The model, its cache and all settings stay. */

@@ -34,6 +34,11 @@ Configuration configure_for_dumps(ConfigurationRequest request, const Options& o
                                   const Checkpoint& checkpoint, const Registry& registry) {
   Configuration configuration = configure(request, options.model, checkpoint, registry.catalogue());
   const Workload& workload = configuration.workload;
+  if (workload.gpu_layers.value_or(0) != 0 &&
+      (options.dump || options.subcommand == Subcommand::kCompare)) {
+    throw InputError(workload.origins.at("model.gpu_layers"), "the GPU's tensors cannot be read",
+                     "set it to 0 for --dump and compare");
+  }
   if (!workload.fuses || workload.origins.at("compiler.fusion").source == "--set" ||
       !wants_unfused_tensors(options, workload)) {
     return configuration;

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <fmt/core.h>
-#include <stdexcept>
 
 #include "firmware/stream_format.h"
+#include "include/vp_npu/device.hpp"
 #include "platform/soc/gpu.hpp"
 #include "platform/soc/soc.hpp"
 
@@ -92,8 +92,7 @@ std::string Drivers::explain(vp_npu_status status, const std::string& phase) con
 
 void Drivers::require(vp_npu_status status, const char* action) {
   if (status == VP_NPU_OK) return;
-  throw std::runtime_error(
-      fmt::format("the driver could not {}: {}", action, vp_npu_status_text(status)));
+  throw DeviceError(fmt::format("the driver could not {}: {}", action, vp_npu_status_text(status)));
 }
 
 }  // namespace vp_npu

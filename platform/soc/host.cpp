@@ -7,6 +7,7 @@
 
 #include "firmware/little_endian.h"
 #include "firmware/registers.h"
+#include "include/vp_npu/device.hpp"
 #include "models/common/clock.hpp"
 #include "models/common/plain_access.hpp"
 #include "models/probe/probe.hpp"
@@ -33,12 +34,17 @@ Host::Host(const sc_core::sc_module_name& name, const Hardware& hardware, const 
 }
 
 void Host::run(std::function<void()> firmware) {
-  firmware_ = std::move(firmware);
-  started_.notify(sc_core::SC_ZERO_TIME);
-  sc_core::sc_start();
+  if (!firmware_) {
+    firmware_ = std::move(firmware);
+    started_.notify(sc_core::SC_ZERO_TIME);
+    // Somebody else's pause must not leave the firmware at work on a caller that has gone.
+    do {
+      sc_core::sc_start();
+    } while (firmware_ && !failure_ && sc_core::sc_get_status() == sc_core::SC_PAUSED &&
+             sc_core::sc_pending_activity());
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-  if (firmware_)
-    throw std::runtime_error("the simulation stopped while the host waited for the NPU");
+  if (firmware_) throw DeviceError("the simulation stopped while the host waited for the NPU");
 }
 
 void Host::abandon(std::exception_ptr failure) {

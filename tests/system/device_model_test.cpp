@@ -65,6 +65,30 @@ TEST_CASE("device: a failed switch leaves the old model and its conversation") {
   }
 }
 
+TEST_CASE("device: a new conversation that finds no room leaves the old one") {
+  Device device(functional_hardware({"dram.capacity_gb=0.003"}));
+  const ModelConfig config = small_config({}, 1000);
+  device.switch_model(config);
+  device.enable_kv_cache();
+  Ids conversation;
+  check_turn(device, config, conversation, 3);
+  CHECK_THROWS_AS(device.enable_kv_cache(/*prefer_sram=*/true), InputError);
+  CHECK(check_turn(device, config, conversation, 3).cached_tokens == 7);
+}
+
+TEST_CASE("device: GPU layers stay over a switch, unless the model has its own or no streams") {
+  const Workspace here;
+  Device device;
+  for (const auto& [config, expected] : {std::pair{small_config(), 2U},
+                                         {small_config({"model.gpu_layers=0"}), 0U},
+                                         {compiled(small_config(), here.path()), 0U}}) {
+    device.switch_model(small_config({"model.gpu_layers=2"}));
+    device.switch_model(config);
+    CHECK(device.get_gpu_layers() == expected);
+    check_answers(device, small_config());
+  }
+}
+
 TEST_CASE("device: a model that fits only alone replaces the old one") {
   Device device(functional_hardware({"dram.capacity_gb=0.005"}));
   const std::uint64_t empty = device.free_memory_bytes();

@@ -74,6 +74,7 @@ InferenceResult check_turn(Device& device, const ModelConfig& config, Ids& conve
 void check_batch(Device& device, const ModelConfig& config, std::size_t requests) {
   const auto prompt_of = [](std::size_t index) { return some_ids(1 + index * 17 % 40); };
   const auto length_of = [](std::size_t index) { return (3 + index * 2) % 7; };
+  device.clear_batch();
   for (std::size_t index = 0; index < requests; ++index)
     CHECK(device.add_batch_request(request_of(prompt_of(index), length_of(index))) == index);
   CHECK(device.get_batch_queue_size() == requests);

@@ -222,6 +222,23 @@ TEST_CASE("device: a thread gets what plain code gets, and others run meanwhile"
   check_refused<DeviceError>([] { const Device late; }, "the simulation has started");
 }
 
+TEST_CASE("device: it works on through somebody's pause, and answers after a stop") {
+  Device device;
+  const ModelConfig config = small_config();
+  device.switch_model(config);
+  sc_core::sc_spawn([] {
+    sc_core::wait(20, sc_core::SC_US);
+    sc_core::sc_pause();
+  });
+  Ids conversation;
+  check_turn(device, config, conversation, 5);
+  check_refused([&] { device.read_register(0x70); }, "no such register");
+  check_refused([&] { device.read_counter(VP_NPU_REG_TOKENS_HI); }, "no such counter");
+  sc_core::sc_stop();
+  CHECK(device.read_counter(VP_NPU_REG_TOKENS) == 4);
+  check_refused<DeviceError>([&] { device.unload_model(); }, "has stopped");
+}
+
 TEST_CASE("device: a refusal, a fault or a callback's exception loses no conversation") {
   Device device;
   check_refused<DeviceError>([&] { device.infer(request_of({1}, 1)); }, "load_model");

@@ -1,8 +1,11 @@
 #include "platform/runtime/device/board.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fmt/core.h>
 
+#include "firmware/little_endian.h"
+#include "models/common/plain_access.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -20,6 +23,10 @@ std::unique_ptr<Soc> build_soc(const DescribedHardware& described) {
     throw DeviceError("the simulation has started; make every Device before the first is used");
   return std::make_unique<Soc>(sc_core::sc_gen_unique_name("vp_npu_soc", true), described.hardware,
                                *described.registry, /*has_gpu=*/true);
+}
+
+bool has_stopped() {
+  return (sc_core::sc_get_status() & (sc_core::SC_STOPPED | sc_core::SC_END_OF_SIMULATION)) != 0;
 }
 
 }  // namespace
@@ -43,8 +50,21 @@ void Board::run(const std::function<void()>& firmware) {
       throw DeviceError("an SC_METHOD cannot wait for the device; call it from a thread");
     return firmware();
   }
+  if (has_stopped()) throw DeviceError("the simulation has stopped");
   if (!soc_) throw DeviceError("on your own platform, call the device from a SystemC thread");
   soc_->host().run(firmware);
+}
+
+void Board::inspect(const std::function<void(const vp_npu_device&)>& reader) {
+  if (!soc_ || !has_stopped()) return run([&] { reader(drivers_.npu()); });
+  vp_npu_device stopped{};
+  stopped.hooks = {&soc_->npu(), [](void* npu, std::uint32_t offset) {
+                     std::array<std::uint8_t, 4> bytes{};
+                     debug_access(static_cast<Npu*>(npu)->regs.get_base_interface(),
+                                  Direction::kRead, offset, bytes.data(), bytes.size());
+                     return vp_npu_read32(bytes.data());
+                   }};
+  reader(stopped);
 }
 
 // The bytes go in at once, and then the load takes what is left of its time. So it costs the same

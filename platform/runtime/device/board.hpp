@@ -27,6 +27,8 @@ class Board {
 
   // In the calling thread, or else in the host's.
   void run(const std::function<void()>& firmware);
+  // For what only reads registers, which it can even after sc_stop.
+  void inspect(const std::function<void(const vp_npu_device&)>& reader);
 
   // The rest is for the firmware. In a timing run there is no writer, and the load only takes time.
   void load_weights(Address address, std::int64_t bytes, const WeightWriter& write);

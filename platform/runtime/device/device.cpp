@@ -1,11 +1,28 @@
 #include "include/vp_npu/device.hpp"
 
+#include <algorithm>
+#include <array>
 #include <fmt/core.h>
 
 #include "platform/runtime/device/requests.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
+namespace {
+
+bool is_register(std::uint32_t offset) {
+#define VP_NPU_OFFSET_OF(name, offset, access, reset, bits, meaning) offset,
+  const std::array offsets{VP_NPU_REGISTERS(VP_NPU_OFFSET_OF)};
+  return std::count(offsets.begin(), offsets.end(), offset) != 0;
+}
+
+void require_offset(bool exists, std::uint32_t offset, const std::string& kind) {
+  if (exists) return;
+  throw InputError({"", "offset", fmt::format("{:#x}", offset)}, "there is no such " + kind,
+                   "use one of the VP_NPU_REG_ names");
+}
+
+}  // namespace
 
 struct Device::Parts {
   template <class... Arguments>
@@ -22,7 +39,7 @@ struct Device::Parts {
   template <class Question>
   auto ask(Question question) {
     decltype(question(board.drivers().npu())) answer{};
-    board.run([&] { answer = question(board.drivers().npu()); });
+    board.inspect([&](const vp_npu_device& npu) { answer = question(npu); });
     return answer;
   }
 
@@ -99,8 +116,7 @@ double Device::switch_model(const ModelConfig& config) {
     model->load();
     parts_->model = std::move(model);
     parts_->config = opened.config;
-    if (const auto layers = opened.workload().gpu_layers.value_or(0); layers != 0)
-      vp_npu_set_gpu_layers(&npu, layers);
+    if (opened.gpu_layers) vp_npu_set_gpu_layers(&npu, *opened.gpu_layers);
   });
   return Board::now_ms() - start_ms;
 }
@@ -207,6 +223,7 @@ std::size_t Device::add_batch_request(const InferenceRequest& request) {
 }
 
 void Device::process_batch() {
+  if (parts_->queue.empty()) return;
   parts_->change([&](vp_npu_device& npu) {
     std::exception_ptr failure;
     try {
@@ -241,11 +258,14 @@ void Device::set_watchdog(std::uint32_t microseconds) {
 }
 
 std::uint32_t Device::read_register(std::uint32_t offset) const {
+  require_offset(is_register(offset), offset, "register");
   return parts_->ask(
       [&](const vp_npu_device& npu) { return npu.hooks.read_register(npu.hooks.context, offset); });
 }
 
 std::uint64_t Device::read_counter(std::uint32_t offset) const {
+  require_offset(is_register(offset) && offset >= VP_NPU_REG_CYCLES && offset % 8 == 0, offset,
+                 "counter");
   return parts_->ask([&](const vp_npu_device& npu) { return vp_npu_read_counter(&npu, offset); });
 }
 

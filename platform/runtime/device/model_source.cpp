@@ -7,6 +7,7 @@
 #include "compiler/embedding/hardware_settings.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/builtin_files.hpp"
+#include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -40,12 +41,27 @@ std::int64_t context_of(const ModelConfig& config, const Checkpoint& checkpoint)
                    fmt::format("use 2 to {}", most));
 }
 
+bool gives(const ModelConfig& config, const std::string& key) {
+  return std::any_of(config.settings.begin(), config.settings.end(),
+                     [&](const std::string& setting) { return starts_with(setting, key + "="); });
+}
+
 void set_unless_given(ConfigurationRequest& request, const std::string& key, std::int64_t value,
                       const ModelConfig& config) {
-  for (const std::string& setting : config.settings) {
-    if (starts_with(setting, key + "=")) return;
-  }
+  if (gives(config, key)) return;
   request.input.push_back({key, value, {"n_ctx", key, json_text(value)}, Layer::kCommandLine});
+}
+
+// It is no news that the device's hardware and n_ctx replace what files say.
+void adapt_notices(OpenedModel& model) {
+  Notices& notices = model.ready.configuration.notices;
+  const auto overrides_file = [](const std::string& notice) {
+    const std::size_t place = notice.find(" overrides ");
+    return place != std::string::npos && notice.find("(--set)", place) == std::string::npos;
+  };
+  notices.erase(std::remove_if(notices.begin(), notices.end(), overrides_file), notices.end());
+  if (!model.workload().sampling.is_greedy())
+    notices.emplace_back("decode.sampling does not apply: each request has its own sampling");
 }
 
 void compile_model(OpenedModel& model, const DescribedHardware& described, bool has_gpu,
@@ -70,14 +86,9 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
       configure(request, is_workload ? "" : config.model_path, checkpoint, described.catalogue);
   if (configuration.workload.is_gemm())
     throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu --workload`");
-  // Requests have their own lengths, so it is no news that the workload's are replaced.
-  Notices& notices = configuration.notices;
-  const auto is_about_lengths = [](const std::string& notice) {
-    return notice.find("(n_ctx) overrides") != std::string::npos;
-  };
-  notices.erase(std::remove_if(notices.begin(), notices.end(), is_about_lengths), notices.end());
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
+  adapt_notices(model);
 }
 
 // Returns the tokenizer's file, if there is one.
@@ -90,6 +101,7 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
   model.ready =
       reuse_context(stored, folder, stored_configuration(stored, folder, {}, described.catalogue),
                     stored_configuration(stored, folder, request, described.catalogue));
+  adapt_notices(model);
   if (model.workload().is_gemm())
     throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu exec`");
   if (config.n_ctx != 0 && config.n_ctx != model.workload().context_len) {
@@ -125,12 +137,17 @@ OpenedModel open_model(const ModelConfig& config, const DescribedHardware& descr
     tokenizer = read_artefacts(model, described);
   } else {
     const bool is_workload = names_workload(config.model_path);
+    if (is_workload)
+      find_file(config.model_path, {}, kBuiltinFolder,
+                {"model_path", printable(config.model_path)});
     model.checkpoint = is_workload ? Checkpoint{} : open_checkpoint(config.model_path);
     compile_model(model, described, has_gpu, /*prefers_sram=*/false);
     const fs::path place = tokenizer_place(config.model_path);
     if (!is_workload && Tokenizer::exists_in(place)) tokenizer = place;
   }
   match_mode(model, described.hardware);
+  const std::optional<std::int64_t> layers = model.workload().gpu_layers;
+  if (layers != 0 || gives(config, "model.gpu_layers")) model.gpu_layers = layers.value_or(0);
 
   if (!config.tokenizer_path.empty()) tokenizer = config.tokenizer_path;
   if (!tokenizer.empty()) model.tokenizer.emplace(tokenizer);

@@ -16,6 +16,7 @@ struct OpenedModel {
   ReadyContext ready;
   std::optional<Tokenizer> tokenizer;
   TokenIds stop_tokens;
+  std::optional<std::uint32_t> gpu_layers;  // none leaves them as the device has them
 
   const Workload& workload() const { return ready.configuration.workload; }
 };

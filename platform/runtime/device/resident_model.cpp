@@ -38,8 +38,10 @@ std::int64_t ResidentModel::bytes_of(const OpenedModel& model) {
 
 void ResidentModel::load() {
   board_.load_weights(*weights_, weight_bytes(opened_), opened_.ready.write_weights);
-  Drivers::require(vp_npu_unload(&board_.drivers().npu()), "unload the model");
   load_program();
+  vp_npu_device& npu = board_.drivers().npu();
+  npu.hooks.write_register(npu.hooks.context, VP_NPU_REG_CMD,
+                           VP_NPU_CMD_UNLOAD_MODEL | VP_NPU_CMD_LOAD_MODEL);
 }
 
 void ResidentModel::load_program() {
@@ -67,18 +69,28 @@ void ResidentModel::start_conversation(bool prefers_sram) {
     throw InputError(opened_.workload().origins.at("prefill.kv_cache_write"),
                      "the model keeps no cache", "load it with one");
   }
-  end_conversation();
+  // What may fail comes first, so that the old conversation is still there if it does.
+  std::optional<OpenedModel> other;
+  DeviceMemory::Block program;
   if (opened_.checkpoint && prefers_sram != was_compiled_for_sram_) {
-    OpenedModel other = recompile(opened_, board_.described(), prefers_sram);
-    program_ = allocate(program_bytes(other), "streams and activations");
-    opened_ = std::move(other);
+    other = recompile(opened_, board_.described(), prefers_sram);
+    program = allocate(program_bytes(*other), "streams and activations");
+  }
+  const auto bytes = static_cast<std::int64_t>(model_.cache_bytes);
+  if ((other ? *other : opened_).ready.context.cache.in_sram) {
+    cache_.reset();
+  } else if (!cache_) {
+    cache_ = allocate(bytes, "a conversation's KV cache");
+  }
+
+  if (other) {
+    program_ = std::move(program);
+    opened_ = std::move(*other);
     was_compiled_for_sram_ = prefers_sram;
     load_program();
   }
   vp_npu_cache cache{0, model_.cache_bytes * model_.batch, true};
-  if (!model_.cache_in_sram) {
-    const auto bytes = static_cast<std::int64_t>(model_.cache_bytes);
-    cache_ = allocate(bytes, "a conversation's KV cache");
+  if (cache_) {
     prepare_cache(*cache_, bytes);
     cache = {*cache_, model_.cache_bytes, false};
   }

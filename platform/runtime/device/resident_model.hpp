@@ -19,7 +19,7 @@ class ResidentModel {
   static std::unique_ptr<ResidentModel> place(const OpenedModel& model, Board& board);
   static std::int64_t bytes_of(const OpenedModel& model);
 
-  // The device keeps its old model unless all weights could be written.
+  // The device keeps its old model unless all weights and streams could be written.
   void load();
 
   // Throws InputError if there is no room for a cache of its own.

@@ -308,15 +308,8 @@ void check_random_traffic(const std::string& transport) {
         if (random() % 3 == 0 && (rig.read(VP_NPU_REG_STATUS) & VP_NPU_STATUS_FAULT) != 0)
           vp_npu_reset(&rig.device);
       }
-      if (round % 2 == 0) {
-        pulse_reset(rig);
-        CHECK(rig.open() == VP_NPU_OK);
-      } else {  // CMD RESET keeps the settings
-        CHECK(rig.open() == VP_NPU_OK);
-        CHECK(vp_npu_unload(&rig.device) == VP_NPU_OK);
-        for (const auto setting : {VP_NPU_REG_WATCHDOG, VP_NPU_REG_BATCH_SIZE})
-          rig.write(setting, 0);
-      }
+      if (round % 2 == 0) pulse_reset(rig);
+      CHECK(rig.open() == VP_NPU_OK);
       check_usable(rig);
     }
     for (const vp_npu_fault code : {VP_NPU_FAULT_BAD_STREAM, VP_NPU_FAULT_MEMORY_ERROR,
