@@ -19,6 +19,6 @@ if(vp_npu_is_top_level)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The program runs without these; building against the libraries takes them.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "libsystemc-dev, nlohmann-json3-dev, libfmt-dev, libhwy-dev, libpcre2-dev, libutf8proc-dev, pkg-config")
+      "libsystemc-dev, nlohmann-json3-dev, libfmt-dev, libhwy-dev, libpcre2-dev, libutf8proc-dev, libsndfile1-dev, libsoxr-dev, pkg-config")
   include(CPack)
 endif()

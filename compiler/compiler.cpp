@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <numeric>
+#include <utility>
 
 #include "compiler/emit/taps.hpp"
-#include "compiler/gpu_streams.hpp"
 #include "compiler/graph/fusion.hpp"
 #include "compiler/graph/gemms.hpp"
 #include "compiler/graph/hand_over.hpp"
+#include "compiler/graph/placement.hpp"
+#include "compiler/graph/speech_encoder.hpp"
 #include "compiler/graph/transformer.hpp"
+#include "compiler/helper_streams.hpp"
 #include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
 #include "compiler/schedule/phase_schedule.hpp"
+#include "compiler/workload/special_tokens.hpp"
 
 namespace vp_npu {
 namespace {
@@ -24,7 +28,25 @@ constexpr std::int64_t kLongestChunkOfLogits = 256;
 constexpr std::int64_t kShortestChosenChunk = 128;
 constexpr double kWorthChunking = 0.98;
 
-std::vector<Phase> phases_of(const Workload& workload) {
+// A pipeline takes the fewest equal groups of whole streams that give each stage one.
+Phase decode_phase(const Workload& workload, const Hardware& hardware) {
+  Phase phase{PhaseKind::kDecode,
+              workload.decode_policy,
+              workload.prompt_tokens,
+              workload.max_new_tokens,
+              1,
+              workload.sequences(),
+              workload.cores};
+  if (workload.pipeline_stages == 1) return phase;
+  phase.stages = workload.pipeline_stages;
+  phase.groups = std::min(phase.stages, workload.batch);
+  while (workload.batch % phase.groups != 0) ++phase.groups;
+  phase.sequences /= phase.groups;
+  if (phase.cores == 0) phase.cores = hardware.cores() / phase.stages;
+  return phase;
+}
+
+std::vector<Phase> phases_of(const Workload& workload, const Hardware& hardware) {
   if (workload.is_gemm())
     return {{PhaseKind::kGemm, workload.prefill_policy, 0, 1, 1, 1, workload.cores}};
   const std::int64_t prompt = workload.prompt_tokens;
@@ -34,10 +56,7 @@ std::vector<Phase> phases_of(const Workload& workload) {
   const std::int64_t padded = workload.smart_mask ? round_up(prompt, chunk) : prompt;
   std::vector<Phase> phases{
       {PhaseKind::kPrefill, workload.prefill_policy, 0, padded, chunk, 1, workload.cores}};
-  if (workload.max_new_tokens > 0) {
-    phases.push_back({PhaseKind::kDecode, workload.decode_policy, prompt, workload.max_new_tokens,
-                      1, workload.batch, workload.cores});
-  }
+  if (workload.max_new_tokens > 0) phases.push_back(decode_phase(workload, hardware));
   return phases;
 }
 
@@ -59,9 +78,10 @@ std::optional<PhasePlan> plan_phase(const Target& target, const Workload& worklo
 }
 
 // Empty unless every phase fits.
-std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workload) {
+std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workload,
+                                   const std::vector<Phase>& phases) {
   std::vector<PhasePlan> plans;
-  for (const Phase& phase : phases_of(workload)) {
+  for (const Phase& phase : phases) {
     const std::optional<PhasePlan> plan = plan_phase(target, workload, phase);
     if (!plan) return {};
     plan_sram(plans.emplace_back(*plan));
@@ -69,66 +89,144 @@ std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workloa
   return plans;
 }
 
-// Sets the result's graph and plans. False if the SRAM is too small.
-bool plan_graph(const Graph& plain, const Workload& workload, const Hardware& hardware,
-                const CostModel& costs, Compilation& result) {
-  const auto fits = [&](const Graph& graph) {
-    result.graph = workload.gpu_layers ? with_hand_over(graph) : graph;
-    result.plans = plan_phases({result.graph, result.weights, hardware, costs}, workload);
-    return !result.plans.empty();
-  };
-  // The plain graph's smallest tiles need not hold whole heads.
-  return (workload.fuses && fits(fused(plain))) || fits(plain);
+// How often a run takes a phase as it was planned.
+double runs_of(const Phase& phase, const Workload& workload) {
+  const std::int64_t windows = workload.speech ? workload.speech->windows() : 1;
+  if (phase.decodes()) return static_cast<double>(windows);
+  const bool detects = workload.speech && workload.speech->detects_language() && !phase.encodes();
+  return static_cast<double>(workload.batch * (windows + (detects ? 1 : 0)));
 }
 
-// Likewise, with the tiles in what the cache leaves of the SRAM.
-bool plan_around_cache(Graph plain, const Workload& workload, Hardware hardware,
-                       const CostModel& costs, Compilation& result) {
-  const std::int64_t left_kb =
-      (hardware.sram_bytes() - plain.cache.sequences * sequence_cache_bytes(plain)) / kKiB;
-  if (left_kb <= 0 || !plain.cache.is_kept || plain.cache.needs_zeros()) return false;
-  plain.cache.in_sram = true;
-  hardware[Role::kSram].parameters.values["size_kb"] = left_kb;
-  return plan_graph(plain, workload, hardware, costs, result);
-}
+class Compiler {
+ public:
+  Compiler(const Workload& workload, const Hardware& hardware, const CostModel& costs)
+      : workload_(workload), hardware_(hardware), costs_(costs) {}
 
-[[noreturn]] void refuse_sram(const Target& target, const Workload& workload) {
-  std::int64_t bytes = 0;
-  for (const Phase& phase : phases_of(workload))
-    bytes = std::max(bytes, sufficient_sram_bytes(target, phase));
-  throw InputError(target.hardware.origins.at("sram.size_kb"),
-                   "the SRAM is too small for this model's smallest tiles",
-                   fmt::format("give it at least {} KB", ceil_div(bytes, kKiB)));
-}
+  Compilation run() && {
+    const Graph plain = workload_.is_gemm() ? build_gemms(workload_) : build_transformer(workload_);
+    plan(result_, plain, phases_of(workload_, hardware_));
+    if (workload_.speech) plan_encoder(*workload_.speech);
+    if (wanted_sram_bytes_ != 0) {
+      throw InputError(hardware_.origins.at("sram.size_kb"),
+                       "the SRAM is too small for this model's smallest tiles",
+                       fmt::format("give it at least {} KB", ceil_div(wanted_sram_bytes_, kKiB)));
+    }
+    for (PhasePlan& plan : result_.plans) schedule(plan);
+
+    result_.mac_cols = hardware_.mac_cols();
+    result_.context.cache = result_.graph.cache;
+    result_.context.logit_tokens = logit_tokens(workload_);
+    plan_dram(target_of(result_), result_.plans, workload_.max_seq_len, result_.weight_bytes(),
+              result_.context);
+    check_context_fits(result_.context, workload_, hardware_);
+    return std::move(result_);
+  }
+
+ private:
+  Target target_of(const Network& network) const {
+    return {network.graph, network.weights, hardware_, costs_};
+  }
+
+  void plan(Network& network, const Graph& plain, const std::vector<Phase>& phases) {
+    check_model_fits(plain, workload_, hardware_);
+    network.weights = plan_weight_image(plain, hardware_.mac_rows());
+    if (plan_around_cache(network, plain, phases) || plan_graph(network, plain, phases, hardware_))
+      return;
+    for (const Phase& phase : phases) {
+      wanted_sram_bytes_ =
+          std::max(wanted_sram_bytes_, sufficient_sram_bytes(target_of(network), phase));
+    }
+  }
+
+  // Puts the phases before those that are planned already. False if the SRAM is too small.
+  bool plan_graph(Network& network, const Graph& plain, const std::vector<Phase>& phases,
+                  const Hardware& hardware) {
+    const auto fits = [&](const Graph& graph) {
+      share_out(graph, phases.front(), network);
+      const std::vector<PhasePlan> plans =
+          plan_phases({network.graph, network.weights, hardware, costs_}, workload_, phases);
+      result_.plans.insert(result_.plans.begin(), plans.begin(), plans.end());
+      return !plans.empty();
+    };
+    // The plain graph's smallest tiles need not hold whole heads.
+    return (workload_.fuses && fits(fused(plain))) || fits(plain);
+  }
+
+  // Likewise, with the tiles in what the cache leaves of the SRAM.
+  bool plan_around_cache(Network& network, Graph plain, const std::vector<Phase>& phases) {
+    if (!workload_.prefers_sram_cache || !workload_.may_cache_in_sram()) return false;
+    const std::int64_t left_kb =
+        (hardware_.sram_bytes() - plain.cache.sequences * sequence_cache_bytes(plain)) / kKiB;
+    if (left_kb <= 0 || !plain.cache.is_kept || plain.cache.needs_zeros()) return false;
+    plain.cache.in_sram = true;
+    Hardware smaller = hardware_;
+    smaller[Role::kSram].parameters.values["size_kb"] = left_kb;
+    return plan_graph(network, plain, phases, smaller);
+  }
+
+  // Sets the network's graphs. An encoder's layers all stay together.
+  void share_out(const Graph& graph, const Phase& phase, Network& network) const {
+    DividedGraph parts = divided(graph, workload_.placement);
+    if (!phase.encodes() && workload_.gpu_layers) {
+      parts.npu = with_hand_over(graph);
+      parts.helpers[Executor::kGpu] = served_part(parts.npu);
+    } else if (!phase.encodes() && workload_.pipeline_stages > 1) {
+      parts.npu = with_passage(graph, "stage_send", "stage_receive");
+    }
+    network.graph = std::move(parts.npu);
+    network.helper_graphs = std::move(parts.helpers);
+  }
+
+  // Every position attends to every other, so a window is one pass.
+  void plan_encoder(const Speech& speech) {
+    speech_prompt(workload_);  // refuses a language that the model lacks
+    Network& encoder = result_.encoder.emplace();
+    plan(encoder, build_speech_encoder(workload_),
+         {{PhaseKind::kEncoder, workload_.prefill_policy, 0, speech.positions, speech.positions, 1,
+           workload_.cores}});
+    for (StoredConstant& constant : encoder.weights.constants)
+      constant.offset += result_.weights.bytes;
+    result_.context.speech_tokens = speech.tokens;
+  }
+
+  void schedule(PhasePlan& plan) {
+    const Phase& phase = plan.phase;
+    const Network& network = result_.network_of(phase);
+    Context& context = result_.context;
+    for (const auto& [executor, graph] : network.helper_graphs) {
+      (executor == Executor::kGpu ? context.gpu_phases : context.host_phases)
+          .push_back(compile_helper_stream(executor, graph, target_of(network), plan));
+    }
+    const Stream& stream = result_.streams.emplace_back(schedule_phase(target_of(network), plan));
+    context.phases.push_back(
+        {phase.name(), encode(stream), phase.pass_tokens,
+         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
+             runs_of(phase, workload_)});
+    if (phase.stages == 1) context.phases.back().taps = list_taps(network.graph, plan);
+  }
+
+  const Workload& workload_;
+  const Hardware& hardware_;
+  const CostModel& costs_;
+  Compilation result_;
+  std::int64_t wanted_sram_bytes_ = 0;  // if a phase does not fit
+};
 
 }  // namespace
 
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs) {
-  const Graph plain = workload.is_gemm() ? build_gemms(workload) : build_transformer(workload);
-  check_model_fits(plain, workload, hardware);
-  Compilation result{{}, plan_weight_image(plain, hardware.mac_rows())};
-  const Target target{result.graph, result.weights, hardware, costs};
-  if (!(workload.prefers_sram_cache &&
-        plan_around_cache(plain, workload, hardware, costs, result)) &&
-      !plan_graph(plain, workload, hardware, costs, result)) {
-    refuse_sram(target, workload);
-  }
-  if (workload.gpu_layers) result.context.gpu_phases = compile_gpu_streams(target, result.plans);
+  return Compiler(workload, hardware, costs).run();
+}
 
-  for (const PhasePlan& plan : result.plans) {
-    const Phase& phase = plan.phase;
-    const Stream& stream = result.streams.emplace_back(schedule_phase(target, plan));
-    result.context.phases.push_back(
-        {phase.name(), encode(stream), phase.pass_tokens,
-         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) * workload.batch /
-             phase.sequences});
-    result.context.phases.back().taps = list_taps(result.graph, plan);
-  }
-  result.mac_cols = hardware.mac_cols();
-  result.context.cache = result.graph.cache;
-  plan_dram(target, result.plans, workload.max_seq_len, result.context);
-  check_context_fits(result.context, workload, hardware);
-  return result;
+void write_weights(const Compilation& compilation, const WeightSource& source,
+                   const ByteSink& sink) {
+  write_weight_image(compilation.graph, compilation.weights, source, sink);
+  if (!compilation.encoder) return;
+  const auto encoder_source = [&](const WeightRow& which, float* values) {
+    source({kEncoderPrefix + which.name, which.layer, which.row, which.cols}, values);
+  };
+  write_weight_image(compilation.encoder->graph, compilation.encoder->weights, encoder_source,
+                     sink);
 }
 
 }  // namespace vp_npu

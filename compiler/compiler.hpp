@@ -1,6 +1,8 @@
 // The static compiler: from a workload to command streams.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "compiler/context.hpp"
@@ -9,17 +11,34 @@
 
 namespace vp_npu {
 
-// The context, and the decisions that led to it.
-struct Compilation {
+// A graph, and where its constants lie among the weights.
+struct Network {
   Graph graph;
   WeightImage weights;
+  std::map<Executor, Graph> helper_graphs;  // what others run of it
+};
+
+// The context, and the decisions that led to it.
+struct Compilation : Network {
   std::vector<PhasePlan> plans;  // these two as the context's phases
   std::vector<Stream> streams;
   Context context;
   std::int64_t mac_cols = 0;
+  std::optional<Network> encoder;  // a speech model's; its weights follow the decoder's
+
+  const Network& network_of(const Phase& phase) const {
+    return encoder && phase.encodes() ? *encoder : static_cast<const Network&>(*this);
+  }
+  std::int64_t weight_bytes() const {
+    return weights.bytes + (encoder ? encoder->weights.bytes : 0);
+  }
 };
 
 // Throws InputError if the workload does not fit the hardware.
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs);
+
+// Both networks' weights.
+void write_weights(const Compilation& compilation, const WeightSource& source,
+                   const ByteSink& sink);
 
 }  // namespace vp_npu

@@ -19,11 +19,12 @@ enum class RegionId : std::uint8_t {
   kStreams,
   kWeights,
   kKvCache,
+  kCrossCache,
   kActivations
 };
 
-constexpr std::array<std::string_view, 6> kRegionNames{"parameters", "prompt",   "streams",
-                                                       "weights",    "kv_cache", "activations"};
+constexpr std::array<std::string_view, 7> kRegionNames{
+    "parameters", "prompt", "streams", "weights", "kv_cache", "cross_cache", "activations"};
 
 struct DramRegion {
   std::int64_t offset = 0;
@@ -53,6 +54,7 @@ struct Tap {
   std::int64_t full_every = 0;
   std::int64_t windowed_offset = 0;
   std::int64_t core_rows = 0;  // if each core's SRAM holds a block of the rows
+  std::int64_t rows = 0;  // if they are not the tokens'
 };
 
 struct CompiledPhase {
@@ -64,23 +66,31 @@ struct CompiledPhase {
   std::vector<Tap> taps;
 
   std::int64_t tokens(const Workload& workload) const {
-    return workload.batch * (name == "decode" ? workload.max_new_tokens : workload.prompt_tokens);
+    const std::optional<Speech>& speech = workload.speech;
+    const std::int64_t windows = workload.batch * (speech ? speech->windows() : 1);
+    if (name == "decode") return windows * workload.max_new_tokens;
+    if (!speech) return windows * workload.prompt_tokens;
+    if (name == "encoder") return windows * speech->positions;
+    return windows * workload.prompt_tokens + (speech->detects_language() ? workload.batch : 0);
   }
   std::string file_name() const { return name + "_cmd_stream.bin"; }
 };
 
 struct Context {
-  DramPlan dram;  // the logits start the activations
+  DramPlan dram;  // the logits start the activations, and so does an encoder's audio
   CacheShape cache;
   std::vector<CompiledPhase> phases;
   std::vector<std::uint32_t> stop_tokens;  // the checkpoint's
-  std::vector<CompiledPhase> gpu_phases;   // as `phases`, if layers may run on the GPU
+  std::vector<CompiledPhase> gpu_phases;   // those that call the GPU, after "gpu_"
+  std::vector<CompiledPhase> host_phases;  // likewise for the host's CPU
+  std::vector<std::uint32_t> logit_tokens;  // if the logits are those of a subset
+  SpeechTokens speech_tokens;
 
   bool reads_unwritten_cache() const { return cache.needs_zeros(); }
   // In the order of their places.
   std::vector<CompiledPhase*> all_streams() {
     std::vector<CompiledPhase*> all;
-    for (std::vector<CompiledPhase>* list : {&phases, &gpu_phases}) {
+    for (std::vector<CompiledPhase>* list : {&phases, &gpu_phases, &host_phases}) {
       for (CompiledPhase& phase : *list) all.push_back(&phase);
     }
     return all;

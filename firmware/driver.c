@@ -119,16 +119,18 @@ static enum vp_npu_status end_launch(struct vp_npu_device* device, uint32_t stat
 }
 
 static enum vp_npu_status serve_call(const struct vp_npu_device* device) {
-  struct vp_npu_device* gpu = device->gpu;
-  if (gpu == NULL || device->launched.gpu_address == 0 ||
-      read_register(device, VP_NPU_REG_CALL) != VP_NPU_CALL_GPU) {
-    return VP_NPU_NO_GPU;
+  const uint32_t service = read_register(device, VP_NPU_REG_CALL);
+  const bool on_host = service == VP_NPU_CALL_HOST;
+  struct vp_npu_device* helper = on_host ? device->host : device->gpu;
+  const struct vp_npu_program program = {.address = on_host ? device->launched.host_address
+                                                            : device->launched.gpu_address};
+  if (helper == NULL || program.address == 0 || (!on_host && service != VP_NPU_CALL_GPU) ||
+      vp_npu_launch(helper, &program, device->parameters) != VP_NPU_OK) {
+    return on_host ? VP_NPU_NO_HOST_EXECUTOR : VP_NPU_NO_GPU;
   }
-  const struct vp_npu_program program = {.address = device->launched.gpu_address};
-  if (vp_npu_launch(gpu, &program, device->parameters) != VP_NPU_OK) return VP_NPU_NO_GPU;
-  if (end_launch(gpu, await_stop(gpu, NULL, NULL)) == VP_NPU_OK) return VP_NPU_OK;
-  vp_npu_reset(gpu);
-  return VP_NPU_GPU_FAULTED;
+  if (end_launch(helper, await_stop(helper, NULL, NULL)) == VP_NPU_OK) return VP_NPU_OK;
+  vp_npu_reset(helper);
+  return on_host ? VP_NPU_HOST_FAULTED : VP_NPU_GPU_FAULTED;
 }
 
 enum vp_npu_status vp_npu_wait(struct vp_npu_device* device, vp_npu_token_handler on_token,

@@ -28,7 +28,8 @@ struct vp_npu_hooks {
 struct vp_npu_program {
   uint64_t address;
   uint32_t entry;
-  uint64_t gpu_address; /* of the stream that serves its calls; 0 for none */
+  uint64_t gpu_address;  /* of the stream that serves its calls; 0 for none */
+  uint64_t host_address; /* likewise, for its calls to the host's CPU */
 };
 
 struct vp_npu_device {
@@ -36,6 +37,7 @@ struct vp_npu_device {
   uint32_t cores, sram_bytes, dma_engines;
   uint32_t fault_code, fault_offset; /* after VP_NPU_FAULTED */
   struct vp_npu_device* gpu;         /* for the caller to set: another open device, or null */
+  struct vp_npu_device* host;        /* likewise: what runs streams on the host's CPU */
   /* The driver's own */
   bool polls;
   struct vp_npu_program launched;
@@ -79,7 +81,9 @@ enum vp_npu_status {
   VP_NPU_NO_GPU,
   VP_NPU_GPU_FAULTED, /* the GPU's handle has the code */
   VP_NPU_CONTEXT_FULL,
-  VP_NPU_BAD_REQUEST
+  VP_NPU_BAD_REQUEST,
+  VP_NPU_NO_HOST_EXECUTOR,
+  VP_NPU_HOST_FAULTED /* as for the GPU */
 };
 
 const char* vp_npu_status_text(enum vp_npu_status status);

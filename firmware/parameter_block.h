@@ -17,9 +17,11 @@ enum {
   VP_NPU_MAX_STOP_TOKENS = 8,
   VP_NPU_PARAM_SEQUENCE_INDEX = 76,   /* the sequence of a batch that a prefill takes */
   VP_NPU_PARAM_SRAM_CACHE = 80,       /* its offset, for streams that keep the KV cache in SRAM */
-  VP_NPU_PARAM_CALL_TOKENS_DONE = 84, /* the device writes these three for the GPU */
+  VP_NPU_PARAM_CALL_TOKENS_DONE = 84, /* the device writes these four for whom it calls */
   VP_NPU_PARAM_CALL_FIRST_LAYER = 88,
   VP_NPU_PARAM_CALL_LAYERS = 92,
+  VP_NPU_PARAM_CALL_PART = 96, /* which of the operators that are placed there it wants */
+  VP_NPU_PARAM_DETECTS_LANGUAGE = 100, /* 1: a speech model's prefill chooses among languages */
   VP_NPU_PARAM_SEQUENCE = 128, /* a record for each sequence; other bytes before are zero */
 
   /* From the start of a sequence's record */
@@ -35,6 +37,7 @@ enum {
   VP_NPU_SEQUENCE_TOP_K = 44,
   VP_NPU_SEQUENCE_SEED = 48,
   VP_NPU_SEQUENCE_END = 52, /* the position at which it is done; 0 for none */
+  VP_NPU_SEQUENCE_CROSS_CACHE = 56, /* the address of the keys and values of its audio */
   VP_NPU_SEQUENCE_BYTES = 64,
 
   VP_NPU_PARAM_BYTES = VP_NPU_PARAM_SEQUENCE + VP_NPU_SEQUENCE_BYTES /* with one sequence */

@@ -101,7 +101,8 @@ enum vp_npu_fault { VP_NPU_FAULTS(VP_NPU_FAULT_CODE) };
 enum {
   VP_NPU_TOKEN_FIFO_DEPTH = 16,
   VP_NPU_TOKEN_BITS = 24, /* of a word in the FIFO; its sequence is in the rest */
-  VP_NPU_CALL_GPU = 1     /* run the GPU's stream on the parameter block */
+  VP_NPU_CALL_GPU = 1,    /* run the GPU's stream on the parameter block */
+  VP_NPU_CALL_HOST = 2    /* likewise the stream of the host's CPU */
 };
 
 #endif

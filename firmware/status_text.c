@@ -30,6 +30,10 @@ const char* vp_npu_status_text(enum vp_npu_status status) {
       return "the tokens do not fit the model's context";
     case VP_NPU_BAD_REQUEST:
       return "the prompt or the sampling does not suit the model";
+    case VP_NPU_NO_HOST_EXECUTOR:
+      return "operators are to run on the host, but it has no executor, or no stream for it";
+    case VP_NPU_HOST_FAULTED:
+      return "the host's executor faulted";
   }
   return "unknown status";
 }

@@ -1,6 +1,6 @@
 if(text IN_LIST vp_npu_components)
   vp_npu_library(text FOLDERS platform/runtime platform/tensors EXCEPT "/runtime/device/"
-                 LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT)
+                 LINKS vp_npu::compiler PkgConfig::VP_NPU_TEXT PkgConfig::VP_NPU_AUDIO)
 endif()
 if(runtime IN_LIST vp_npu_components)
   vp_npu_library(runtime FOLDERS platform/runtime/device platform/soc

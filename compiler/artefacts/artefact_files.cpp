@@ -8,6 +8,7 @@
 #include "compiler/emit/memory_map.hpp"
 #include "compiler/emit/static_timeline.hpp"
 #include "compiler/memory/dram_plan.hpp"
+#include "compiler/workload/special_tokens.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -32,6 +33,7 @@ bool may_change_after_compiling(const std::string& key) {
   static const std::vector<std::string> kPrefixes{"name",
                                                   "description",
                                                   "model.gpu_layers",
+                                                  "audio.",
                                                   "prefill.prompt_tokens",
                                                   "prefill.input_size_bytes",
                                                   "decode.max_new_tokens",
@@ -99,7 +101,8 @@ void write_artefacts(const ReadyContext& ready, const CostModel& costs,
                      const ArtefactChoice& choice, const FileWriter& write) {
   const Compilation& compilation = *ready.compilation;
   const Configuration& configuration = ready.configuration;
-  for (const auto* phases : {&ready.context.phases, &ready.context.gpu_phases}) {
+  for (const auto* phases :
+       {&ready.context.phases, &ready.context.gpu_phases, &ready.context.host_phases}) {
     for (const CompiledPhase& phase : *phases) {
       write(phase.file_name(), [&](std::ostream& out) {
         out.write(reinterpret_cast<const char*>(phase.stream.data()), phase.stream.size());
@@ -134,7 +137,16 @@ ReadyContext reuse_context(const StoredContext& stored, const std::filesystem::p
   check_only_launch_changed(compiled, wanted);
   check_context_fits(ready.context, wanted.workload, wanted.hardware);
 
-  if (wanted.workload.max_new_tokens == 0) ready.context.phases.resize(1);
+  std::vector<CompiledPhase>& phases = ready.context.phases;
+  if (wanted.workload.max_new_tokens == 0 && phases.back().name == "decode") phases.pop_back();
+  if (wanted.workload.speech) {
+    wanted.workload.speech->tokens = stored.context.speech_tokens;
+    speech_prompt(wanted.workload);  // refuses a language that the model lacks
+    for (CompiledPhase& phase : phases) {
+      if (phase.estimate_ms)
+        *phase.estimate_ms *= 1.0 * phase.tokens(wanted.workload) / phase.tokens(compiled.workload);
+    }
+  }
   if (wanted.resolved_hardware != compiled.resolved_hardware ||
       wanted.workload.prompt_tokens != compiled.workload.prompt_tokens ||
       wanted.workload.max_new_tokens != compiled.workload.max_new_tokens) {

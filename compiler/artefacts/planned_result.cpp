@@ -12,10 +12,16 @@ using Result = nlohmann::ordered_json;
 Result footprint(const Context& context) {
   const DramPlan& dram = context.dram;
   return {{"weights_bytes", dram[RegionId::kWeights].bytes},
-          {"kv_bytes", dram[RegionId::kKvCache].bytes},
+          {"kv_bytes", dram[RegionId::kKvCache].bytes + dram[RegionId::kCrossCache].bytes},
           {"kv_location", context.cache.in_sram ? "sram" : "dram"},
           {"activations_bytes", dram[RegionId::kActivations].bytes},
           {"total_bytes", dram.bytes()}};
+}
+
+// The estimate knows of no other executor, and of no overlap between stages.
+bool is_estimated(const CompiledPhase& phase, const Workload& workload) {
+  return workload.gpu_layers.value_or(0) == 0 && workload.placement.empty() &&
+         (workload.pipeline_stages == 1 || phase.name != "decode");
 }
 
 }  // namespace
@@ -32,7 +38,7 @@ Result describe_compiled(const Configuration& configuration, const Context& cont
     result["phases"][phase.name] = {
         {"tokens", configuration.workload.is_gemm() ? Result()
                                                     : Result(phase.tokens(configuration.workload))},
-        {"estimate_ms", phase.estimate_ms && configuration.workload.gpu_layers.value_or(0) == 0
+        {"estimate_ms", phase.estimate_ms && is_estimated(phase, configuration.workload)
                             ? Result(*phase.estimate_ms)
                             : Result()},
         {"stream_bytes", phase.stream.size()}};

@@ -12,13 +12,15 @@
 namespace vp_npu {
 namespace {
 
-std::string why_cache_is_in_dram(const Context& context, const Hardware& hardware) {
+std::string why_cache_is_in_dram(const Context& context, const Configuration& configuration) {
+  if (!configuration.workload.may_cache_in_sram())
+    return "audio, beams, model.placement and model.pipeline_stages need it there";
   if (!context.cache.is_kept) return "prefill.kv_cache_write is false";
   if (context.cache.needs_zeros())
     return "smart_mask and decode.kv_read_stride_bytes need one that starts as zeros";
   return fmt::format("its {} KB leave no room for tiles in {}",
                      ceil_div(context.dram[RegionId::kKvCache].bytes, kKiB),
-                     describe(hardware.origins.at("sram.size_kb")));
+                     describe(configuration.hardware.origins.at("sram.size_kb")));
 }
 
 }  // namespace
@@ -30,6 +32,12 @@ Configuration configure(ConfigurationRequest request, const std::string& model,
   Configuration configuration = load_configuration(request, catalogue);
   configuration.notices.insert(configuration.notices.begin(), checkpoint.notices.begin(),
                                checkpoint.notices.end());
+  Workload& workload = configuration.workload;
+  workload.special_tokens = checkpoint.special_tokens;
+  workload.special_tokens.insert(workload.special_tokens.end(), checkpoint.stop_tokens.begin(),
+                                 checkpoint.stop_tokens.end());
+  if (workload.speech && checkpoint.speech_tokens)
+    workload.speech->tokens = *checkpoint.speech_tokens;
   return configuration;
 }
 
@@ -42,15 +50,16 @@ ReadyContext compile_context(Configuration configuration, const Checkpoint& chec
   ready.context = ready.compilation->context;
   ready.context.stop_tokens = checkpoint.stop_tokens;
   if (workload.prefers_sram_cache && !ready.context.cache.in_sram) {
-    ready.configuration.notices.push_back(
-        "the KV cache is in DRAM, not in SRAM: " +
-        why_cache_is_in_dram(ready.context, ready.configuration.hardware));
+    ready.configuration.notices.push_back("the KV cache is in DRAM, not in SRAM: " +
+                                          why_cache_is_in_dram(ready.context, ready.configuration));
   }
+  if (workload.speech && checkpoint.stop_tokens.empty())
+    ready.context.stop_tokens = {workload.speech->tokens.end};
   const WeightSource source =
       workload.weights_seed ? seeded_weights(*workload.weights_seed) : checkpoint.weights;
   if (source) {
     ready.write_weights = [compiled = ready.compilation, source](const ByteSink& sink) {
-      write_weight_image(compiled->graph, compiled->weights, source, sink);
+      write_weights(*compiled, source, sink);
     };
   }
   return ready;
@@ -94,16 +103,39 @@ vp_npu_sampling driver_sampling(const SamplingRule& rule) {
           static_cast<std::uint32_t>(rule.seed)};
 }
 
+vp_npu_program driver_program(const Context& context, const std::string& phase,
+                              std::uint64_t base) {
+  const auto address_in = [base](const std::vector<CompiledPhase>& streams,
+                                 const std::string& name) {
+    const auto found = std::find_if(streams.begin(), streams.end(),
+                                    [&](const CompiledPhase& each) { return each.name == name; });
+    return found == streams.end() ? 0 : base + found->stream_offset;
+  };
+  return {address_in(context.phases, phase), 0, address_in(context.gpu_phases, "gpu_" + phase),
+          address_in(context.host_phases, "host_" + phase)};
+}
+
+void check_driver_runs_alone(const Workload& workload) {
+  const auto refuse = [&](const std::string& key, const char* work) {
+    throw InputError(workload.origins.at(key), fmt::format("the driver alone cannot {}", work),
+                     "run it with `vp_npu` or `vp_npu exec`");
+  };
+  if (workload.speech) refuse("model.architecture", "transcribe audio");
+  if (workload.beam_size > 1) refuse("decode.beam_size", "rank beams");
+  for (const auto& [name, executor] : workload.placement) {
+    const std::string key = "model.placement." + name;
+    if (executor == Executor::kHost)
+      refuse(workload.origins.at(key).value == "null" ? "model.placement.all" : key,
+             "run operators");
+  }
+}
+
 vp_npu_model driver_model(const Context& context, const Workload& workload, std::uint64_t base,
                           const std::vector<std::uint32_t>& stop_tokens) {
   const auto address_of = [&](RegionId region) { return base + context.dram[region].offset; };
   vp_npu_model model{};
-  for (std::size_t index = 0; index < context.phases.size(); ++index) {
-    vp_npu_program& program = context.phases[index].name == "decode" ? model.decode : model.prefill;
-    program.address = base + context.phases[index].stream_offset;
-    if (index < context.gpu_phases.size())
-      program.gpu_address = base + context.gpu_phases[index].stream_offset;
-  }
+  model.prefill = driver_program(context, workload.is_gemm() ? "gemm" : "prefill", base);
+  model.decode = driver_program(context, "decode", base);
   model.parameters = address_of(RegionId::kParameters);
   model.prompt = address_of(RegionId::kPrompt);
   model.weights = address_of(RegionId::kWeights);
@@ -134,7 +166,7 @@ vp_npu_request driver_request(const Context& context, const Workload& workload, 
   vp_npu_request request{address_of(RegionId::kWeights), address_of(RegionId::kActivations),
                          address_of(RegionId::kKvCache), address_of(RegionId::kPrompt)};
   request.sequence = sequence;
-  request.kv_cache += sequence * (context.dram[RegionId::kKvCache].bytes / workload.batch);
+  request.kv_cache += sequence * (context.dram[RegionId::kKvCache].bytes / workload.sequences());
   request.layers = workload.model.layers;
   request.prompt_tokens = workload.prompt_tokens;
   request.steps = workload.max_new_tokens;

@@ -43,6 +43,12 @@ std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::
 
 vp_npu_sampling driver_sampling(const SamplingRule& rule);
 
+// A phase of the context at `base`. Its address is 0 if there is none of that name.
+vp_npu_program driver_program(const Context& context, const std::string& phase, std::uint64_t base);
+
+// Throws InputError if the workload needs more of the host than the C driver does.
+void check_driver_runs_alone(const Workload& workload);
+
 // The context at `base`, as the driver sees it.
 vp_npu_model driver_model(const Context& context, const Workload& workload, std::uint64_t base,
                           const std::vector<std::uint32_t>& stop_tokens);

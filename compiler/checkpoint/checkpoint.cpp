@@ -2,6 +2,7 @@
 
 #include "compiler/checkpoint/gguf_model.hpp"
 #include "compiler/checkpoint/hf_config.hpp"
+#include "compiler/checkpoint/hf_whisper.hpp"
 #include "compiler/checkpoint/other_formats.hpp"
 #include "compiler/checkpoint/safetensors.hpp"
 #include "compiler/checkpoint/tensor_binding.hpp"
@@ -35,7 +36,7 @@ std::string name_of_folder(const fs::path& folder) {
 }
 
 Checkpoint checkpoint_of(const std::string& name, const ModelDescription& model) {
-  return {name, model.settings, model.stop_tokens, model.notices};
+  return {name, model.settings, model.stop_tokens, model.notices, {}, model.speech_tokens};
 }
 
 Checkpoint checkpoint_of(const std::string& name, ModelDescription& model, const TensorTable& table,
@@ -61,6 +62,8 @@ Checkpoint open_config(const fs::path& path) {
 
 void prefer_generation_config(ModelDescription& model, const fs::path& folder) {
   const fs::path path = folder / "generation_config.json";
+  if (model.is_whisper())
+    add_speech_tokens(model, ConfigSection::read(is_file(path) ? path : folder / kConfigName));
   if (!is_file(path)) return;
   const std::vector<double> ids = ConfigSection::read(path).numbers("eos_token_id");
   if (!ids.empty()) model.stop_tokens.clear();

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/weights/weight_source.hpp"
+#include "compiler/workload/speech.hpp"
 #include "models/arch/config/settings.hpp"
 
 namespace vp_npu {
@@ -19,6 +21,8 @@ struct Checkpoint {
   // Empty for a config.json alone. It keeps the files mapped, and throws InputError if asked for a
   // row that they do not hold.
   WeightSource weights;
+  std::optional<SpeechTokens> speech_tokens;
+  std::vector<std::uint32_t> special_tokens;  // for the caller to add, from the tokenizer
 };
 
 // Checks every tensor that the model needs. Throws InputError.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/checkpoint/hf_rotary.hpp"
+#include "compiler/checkpoint/hf_whisper.hpp"
 #include "compiler/checkpoint/other_formats.hpp"
 #include "models/arch/config/wording.hpp"
 
@@ -45,10 +46,10 @@ constexpr std::array<std::pair<const char*, const char*>, 8> kRefusedOptions{{
 }};
 
 const Defaults& defaults_of(const Given<std::string>& model_type) {
-  std::vector<std::string> types{"gemma3"};
+  std::vector<std::string> types{"gemma3", "whisper"};
   for (const Defaults& defaults : kDefaults) {
     if (defaults.model_type == model_type.value) return defaults;
-    types.insert(types.end() - 1, std::string(defaults.model_type));
+    types.insert(types.end() - 2, std::string(defaults.model_type));
   }
   throw InputError(model_type.origin, "this model family is not supported", "use " + one_of(types));
 }
@@ -183,6 +184,10 @@ ModelDescription describe_hf_model(const ConfigSection& file) {
                      kUseCheckpoint);
   }
   Given<std::string> model_type = file.text("model_type");
+  if (model_type.value == "whisper") {
+    refuse_options(file);
+    return describe_whisper(file);
+  }
   const bool multimodal = model_type.value == "gemma3";
   if (multimodal) model_type.value = "gemma3_text";
   const ConfigSection config = multimodal ? file.section("text_config") : file;

@@ -27,7 +27,7 @@ void check_shape(const ModelDescription& model) {
                      fmt::format("this does not divide the {} query heads", heads), kCorrectIt);
   }
   const std::int64_t hidden = model.count("model.hidden_dim");
-  if (model.is_gpt2() && heads * model.count("model.head_dim") != hidden) {
+  if (model.has_gpt2_layers() && heads * model.count("model.head_dim") != hidden) {
     throw InputError(model.at("model.num_heads").origin,
                      fmt::format("this does not divide the {} hidden dimensions", hidden),
                      kCorrectIt);
@@ -63,7 +63,7 @@ void add_family_options(ModelDescription& model) {
   check_shape(model);
   const std::string family = model.text("model.architecture");
   const Origin origin = model.at("model.architecture").origin;
-  const bool gpt2 = model.is_gpt2();
+  const bool gpt2 = model.has_gpt2_layers();
   const bool gemma = model.is_gemma();
   const auto set_text = [&](const char* key, const char* text) {
     model.set(key, std::string(text), origin);

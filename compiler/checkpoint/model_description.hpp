@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/checkpoint/config_section.hpp"
+#include "compiler/workload/speech.hpp"
 #include "models/arch/config/settings.hpp"
 
 namespace vp_npu {
@@ -28,10 +29,14 @@ class ModelDescription {
 
   bool is_gemma() const;
   bool is_gpt2() const { return text("model.architecture") == "gpt2"; }
+  bool is_whisper() const { return text("model.architecture") == "whisper"; }
+  // Layer norms, biases, learned positions and an FFN without a gate.
+  bool has_gpt2_layers() const { return is_gpt2() || is_whisper(); }
 
   Settings settings;
   std::vector<float> rope_divisors;  // under per_frequency scaling
   std::vector<std::uint32_t> stop_tokens;
+  std::optional<SpeechTokens> speech_tokens;
   Notices notices;
 
  private:

@@ -41,7 +41,9 @@ class RowReader {
     }
     const TensorType& type = *tensor.data.type;
     const std::int64_t row_bytes = type.bytes_of(tensor.cols);
-    if (tensor.is_vector) {
+    if (tensor.is_zero) {
+      std::fill_n(values, tensor.cols, 0.0F);
+    } else if (tensor.is_vector) {
       read_vector(tensor, values);
     } else if (tensor.transposed) {
       read_column(tensor, which.row, values);

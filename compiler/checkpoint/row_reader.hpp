@@ -21,6 +21,7 @@ struct BoundTensor {
   bool transposed = false;
   std::int64_t paired_head_dim = 0;  // if not 0, each head's halves are stored interleaved
   bool add_one = false;
+  bool is_zero = false;  // then `data` is another tensor's
 };
 
 // By the compiler's name and the layer.

@@ -35,6 +35,7 @@ class Binder {
     bind_embeddings();
     bind_norm("final_norm", hidden_);
     for (layer_ = 0; layer_ < model_.count("model.num_layers"); ++layer_) bind_layer();
+    if (model_.is_whisper()) bind_speech();
     refuse_overlaps();
     notice_unused();
     return std::move(bound_);
@@ -42,16 +43,18 @@ class Binder {
 
  private:
   std::string stem_of(const std::string& name) const {
-    if (names_.outer.count(name) > 0) return names_.outer.at(name);
-    return fmt::format("{}{}.{}", names_.layers, layer_, names_.in_layer.at(name));
+    if (names_.outer.count(prefix_ + name) > 0) return names_.outer.at(prefix_ + name);
+    return fmt::format("{}{}.{}", layers_, layer_, names_.in_layer.at(name));
   }
+
+  BoundTensor& bound(const std::string& name) { return bound_[{prefix_ + name, layer_}]; }
 
   TensorData use(const std::string& stored_name, const TensorShape& shape) {
     return used_[stored_name] = checked_data(table_.at(stored_name), shape);
   }
 
   void bind_table(const std::string& name, const std::string& stored_name, std::int64_t rows) {
-    bound_[{name, 0}] = {use(stored_name, {rows, hidden_}), rows, hidden_, 0, rows};
+    bound(name) = {use(stored_name, {rows, hidden_}), rows, hidden_, 0, rows};
   }
 
   void bind_embeddings() {
@@ -78,10 +81,9 @@ class Binder {
   void bind_norm(const std::string& name, std::int64_t width) {
     BoundTensor gains{use(stem_of(name) + ".weight", {width}), 1, width, 0, width, true};
     gains.add_one = names_.gains_less_one;
-    bound_[{name, layer_}] = gains;
+    bound(name) = gains;
     if (model_.text("model.norm") != "layer") return;
-    bound_[{name + "_bias", layer_}] = {
-        use(stem_of(name) + ".bias", {width}), 1, width, 0, width, true};
+    bound(name + "_bias") = {use(stem_of(name) + ".bias", {width}), 1, width, 0, width, true};
   }
 
   // `parts` lie one after the other in the stored matrix.
@@ -95,10 +97,12 @@ class Binder {
             names_.transposed ? TensorShape{inputs, channels} : TensorShape{channels, inputs});
     std::int64_t first = 0;
     for (const auto& [part, outputs, paired] : parts) {
-      bound_[{part, layer_}] = {weights, outputs,           inputs, first, channels,
-                                false,   names_.transposed, paired};
-      if (biased) {
-        bound_[{part + "_bias", layer_}] = {
+      bound(part) = {weights, outputs, inputs, first, channels, false, names_.transposed, paired};
+      if (biased && names_.unbiased.count(name) > 0) {
+        bound(part + "_bias") = {weights, 1, outputs};
+        bound(part + "_bias").is_zero = true;
+      } else if (biased) {
+        bound(part + "_bias") = {
             use(stem + ".bias", {channels}), 1, outputs, first, channels, true, false, paired};
       }
       first += outputs;
@@ -129,7 +133,7 @@ class Binder {
     bind_matrix("o", {{"o", hidden_}}, queries, output_bias);
     bind_norm("ffn_norm", hidden_);
     std::vector<MatrixPart> widening{{"up", ffn}};
-    if (!model_.is_gpt2()) widening.insert(widening.begin(), {"gate", ffn});
+    if (!model_.has_gpt2_layers()) widening.insert(widening.begin(), {"gate", ffn});
     bind_group("gate_up", widening, ffn_bias);
     bind_matrix("down", {{"down", hidden_}}, ffn, ffn_bias);
     if (model_.flag("model.qk_norm")) {
@@ -140,6 +144,34 @@ class Binder {
       bind_norm("post_attention_norm", hidden_);
       bind_norm("post_ffn_norm", hidden_);
     }
+  }
+
+  void bind_convolution(const std::string& name, std::int64_t channels) {
+    constexpr std::int64_t kTaps = 3;
+    bound(name) = {use(stem_of(name) + ".weight", {hidden_, channels, kTaps}), hidden_,
+                   channels * kTaps, 0, hidden_};
+    bound(name + "_bias") = {use(stem_of(name) + ".bias", {hidden_}), 1, hidden_, 0, hidden_, true};
+  }
+
+  void bind_speech() {
+    const auto bind_square = [&](const char* name) {
+      bind_matrix(name, {{name, hidden_}}, hidden_, /*biased=*/true);
+    };
+    for (layer_ = 0; layer_ < model_.count("model.num_layers"); ++layer_) {
+      prefix_.clear();
+      bind_norm("cross_attention_norm", hidden_);
+      for (const char* name : {"cross_q", "cross_o"}) bind_square(name);
+      prefix_ = kEncoderPrefix;
+      for (const char* name : {"cross_k", "cross_v"}) bind_square(name);
+    }
+    layers_ = names_.encoder_layers;
+    for (layer_ = 0; layer_ < model_.count("model.encoder_layers"); ++layer_) bind_layer();
+    layer_ = 0;
+    bind_convolution("conv1", model_.count("model.mel_bins"));
+    bind_convolution("conv2", hidden_);
+    bind_table("position_embedding", stem_of("position_embedding") + ".weight",
+               model_.count("model.audio_positions"));
+    bind_norm("final_norm", hidden_);
   }
 
   void refuse_overlaps() const {
@@ -179,6 +211,8 @@ class Binder {
   const TensorNames& names_;
   const std::int64_t hidden_;
   std::int64_t layer_ = 0;
+  std::string layers_ = names_.layers;  // the stack that is being bound
+  std::string prefix_;                  // of the compiler's names
   std::map<std::string, TensorData> used_;
   BoundTensors bound_;
 };

@@ -1,5 +1,7 @@
 #include "compiler/checkpoint/tensor_names.hpp"
 
+#include "compiler/weights/weight_source.hpp"
+
 namespace vp_npu {
 namespace {
 
@@ -30,9 +32,40 @@ TensorNames gpt2_names(const TensorTable& table) {
   return names;
 }
 
+TensorNames whisper_names(const TensorTable& table) {
+  const std::string body = prefix_of(table, {"model.", ""}, "decoder.layer_norm.weight");
+  const std::string encoder = kEncoderPrefix;
+  TensorNames names{{{"embedding", body + "decoder.embed_tokens"},
+                     {"position_embedding", body + "decoder.embed_positions"},
+                     {"final_norm", body + "decoder.layer_norm"},
+                     {"lm_head", "proj_out"},
+                     {encoder + "conv1", body + "encoder.conv1"},
+                     {encoder + "conv2", body + "encoder.conv2"},
+                     {encoder + "position_embedding", body + "encoder.embed_positions"},
+                     {encoder + "final_norm", body + "encoder.layer_norm"}},
+                    {{"attention_norm", "self_attn_layer_norm"},
+                     {"q", "self_attn.q_proj"},
+                     {"k", "self_attn.k_proj"},
+                     {"v", "self_attn.v_proj"},
+                     {"o", "self_attn.out_proj"},
+                     {"cross_attention_norm", "encoder_attn_layer_norm"},
+                     {"cross_q", "encoder_attn.q_proj"},
+                     {"cross_k", "encoder_attn.k_proj"},
+                     {"cross_v", "encoder_attn.v_proj"},
+                     {"cross_o", "encoder_attn.out_proj"},
+                     {"ffn_norm", "final_layer_norm"},
+                     {"up", "fc1"},
+                     {"down", "fc2"}},
+                    body + "decoder.layers."};
+  names.encoder_layers = body + "encoder.layers.";
+  names.unbiased = {"k", "cross_k"};
+  return names;
+}
+
 }  // namespace
 
 TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& table) {
+  if (model.is_whisper()) return whisper_names(table);
   if (model.is_gpt2()) return gpt2_names(table);
   const std::string body = prefix_of(
       table, {"model.", "", "language_model.model.", "model.language_model."}, "norm.weight");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct TensorNames {
   bool transposed = false;     // the layers' matrices have a column per output
   bool paired_rotary = false;  // q and k have the two halves of each head interleaved
   bool gains_less_one = false;
+  std::string encoder_layers;
+  std::set<std::string> unbiased;  // matrices whose bias is 0, and not stored
 };
 
 TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& table);

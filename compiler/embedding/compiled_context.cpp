@@ -130,6 +130,7 @@ void CompiledContext::load(std::uint64_t base, const Writer& write) const {
 Request CompiledContext::request(std::uint64_t base, const RequestOptions& options) const {
   check_base(base, size_bytes());
   ReadyContext ready = parts_->ready_for(options);
+  check_driver_runs_alone(ready.configuration.workload);
   Request request;
   for (const CompiledPhase& phase : ready.context.phases)
     request.phases_.push_back({phase.name, phase.stream, base + phase.stream_offset});

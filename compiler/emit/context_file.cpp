@@ -50,7 +50,8 @@ Json describe(const std::vector<Tap>& taps) {
                     {"format", describe(tap.format)},
                     {"full_every", tap.full_every},
                     {"windowed_offset", tap.windowed_offset},
-                    {"core_rows", tap.core_rows}});
+{"core_rows", tap.core_rows},
+{"rows", tap.rows}});
   }
   return list;
 }
@@ -61,9 +62,36 @@ std::vector<Tap> read_taps(const Json& list) {
     taps.push_back({tap.at("name"), tap.at("operator"), tap.at("stage"), tap.at("place"),
                     tap.at("offset"), tap.at("pitch"), tap.at("cols"),
                     read_format(tap.at("format")), tap.at("full_every"), tap.at("windowed_offset"),
-                    tap.at("core_rows")});
+tap.at("core_rows"), tap.at("rows")});
   }
   return taps;
+}
+
+Json describe(const SpeechTokens& tokens) {
+  return {{"start", tokens.start},
+          {"end", tokens.end},
+          {"no_timestamps", tokens.no_timestamps ? Json(*tokens.no_timestamps) : Json()},
+          {"languages", tokens.languages},
+          {"tasks", tokens.tasks},
+          {"are_assumed", tokens.are_assumed}};
+}
+
+// The suppressed ones are among the weights.
+SpeechTokens read_speech_tokens(const Json& stored) {
+  SpeechTokens tokens{stored.at("start"), stored.at("end")};
+  if (!stored.at("no_timestamps").is_null())
+    tokens.no_timestamps = stored["no_timestamps"].get<std::uint32_t>();
+  stored.at("languages").get_to(tokens.languages);
+  stored.at("tasks").get_to(tokens.tasks);
+  tokens.are_assumed = stored.at("are_assumed");
+  return tokens;
+}
+
+std::vector<CompiledPhase> read_helper_phases(const Json& stored) {
+  std::vector<CompiledPhase> phases;
+  for (const auto& [name, phase] : stored.items())
+    phases.push_back({name, {}, 0, {}, phase.at("stream_offset")});
+  return phases;
 }
 
 Bytes read_stream(const std::filesystem::path& path, const CompiledPhase& phase,
@@ -93,6 +121,8 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
   }
   for (const CompiledPhase& phase : stored.context.gpu_phases)
     file["gpu_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
+  for (const CompiledPhase& phase : stored.context.host_phases)
+    file["host_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
   const CacheShape& cache = stored.context.cache;
   file["cache"] = {{"heads", cache.heads},         {"positions", cache.positions},
                    {"head_dim", cache.head_dim},   {"format", describe(cache.format)},
@@ -100,6 +130,9 @@ void write_context_file(const StoredContext& stored, std::ostream& out) {
                    {"is_kept", cache.is_kept},     {"chunk_tokens", cache.chunk_tokens},
                    {"in_sram", cache.in_sram}};
   file["stop_tokens"] = stored.context.stop_tokens;
+  file["logit_tokens"] = stored.context.logit_tokens;
+  if (stored.context.dram[RegionId::kCrossCache].bytes != 0)
+    file["speech_tokens"] = describe(stored.context.speech_tokens);
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
   file["workload"] = Json::parse(stored.resolved_workload);
@@ -148,9 +181,8 @@ StoredContext read_context(const std::filesystem::path& folder) {
                                        phase.at("stream_offset"),
                                        read_taps(phase.at("taps"))});
     }
-    const Json gpu_phases = file.value("gpu_phases", Json::object());
-    for (const auto& [name, phase] : gpu_phases.items())
-      stored.context.gpu_phases.push_back({name, {}, 0, {}, phase.at("stream_offset")});
+    stored.context.gpu_phases = read_helper_phases(file.value("gpu_phases", Json::object()));
+    stored.context.host_phases = read_helper_phases(file.value("host_phases", Json::object()));
     const Json& cache = file.at("cache");
     stored.context.cache = {cache.at("heads"),     cache.at("positions"),
                             cache.at("head_dim"),  read_format(cache.at("format")),
@@ -158,6 +190,9 @@ StoredContext read_context(const std::filesystem::path& folder) {
                             cache.at("is_kept"),   cache.at("chunk_tokens"),
                             cache.at("in_sram")};
     file.at("stop_tokens").get_to(stored.context.stop_tokens);
+    file.at("logit_tokens").get_to(stored.context.logit_tokens);
+    if (file.contains("speech_tokens"))
+      stored.context.speech_tokens = read_speech_tokens(file["speech_tokens"]);
     stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))
       stored.weights_checksum = file["weights_checksum"].get<std::uint32_t>();

@@ -34,7 +34,7 @@ Json streams(const Context& context) {
 }
 
 Json quantisation(const WeightFormat& format) {
-  if (!is_integer(format.stored)) return nullptr;
+  if (!is_integer(format.stored) || format.stored == DataType::kInt32) return nullptr;
   return {{"scale_type", name_of(kScaleType)}, {"group_size", format.group}};
 }
 
@@ -45,12 +45,12 @@ Json quantisation(const RowFormat& format) {
           {"zero_points", format.zero_points}};
 }
 
-Json weights(const Compilation& compilation) {
+Json weights(const Network& network, const DramPlan& dram) {
   Json list = Json::array();
-  for (std::size_t index = 0; index < compilation.graph.constants.size(); ++index) {
-    const Constant& constant = compilation.graph.constants[index];
-    const StoredConstant& stored = compilation.weights.constants[index];
-    const std::int64_t offset = compilation.context.dram[RegionId::kWeights].offset + stored.offset;
+  for (std::size_t index = 0; index < network.graph.constants.size(); ++index) {
+    const Constant& constant = network.graph.constants[index];
+    const StoredConstant& stored = network.weights.constants[index];
+    const std::int64_t offset = dram[RegionId::kWeights].offset + stored.offset;
     Json entry{{"name", constant.name},
                {"shape", {constant.rows, constant.cols}},
                {"type", name_of(constant.format.stored)},
@@ -71,8 +71,7 @@ Json weights(const Compilation& compilation) {
   return list;
 }
 
-Json kv_cache(const Compilation& compilation) {
-  const CacheShape& shape = compilation.graph.cache;
+Json kv_cache(const Compilation& compilation, const CacheShape& shape, RegionId region) {
   if (!shape.is_kept || shape.heads == 0) return nullptr;
   const CacheLayout layout(shape);
   Json cache{{"layout", "static"},
@@ -87,8 +86,7 @@ Json kv_cache(const Compilation& compilation) {
              {"head_stride", layout.head_stride},
              {"position_stride", layout.position_stride}};
   for (std::int64_t layer = 0; layer < compilation.graph.layers; ++layer) {
-    const std::int64_t base =
-        compilation.context.dram[RegionId::kKvCache].offset + layer * layout.layer_stride;
+    const std::int64_t base = compilation.context.dram[region].offset + layer * layout.layer_stride;
     cache["layers"].push_back({{"k_base", base}, {"v_base", base + layout.values_offset}});
   }
   return cache;
@@ -99,7 +97,7 @@ Json describe(const Buffer& buffer) {
 }
 
 Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
-  const Graph& graph = compilation.graph;
+  const Graph& graph = compilation.network_of(plan.phase).graph;
   Json sram{{"cores", plan.cores}, {"bytes", plan.sram_bytes}, {"stream", describe(plan.stream)}};
   for (std::size_t index = 0; index < graph.activations.size(); ++index) {
     const Activation& activation = graph.activations[index];
@@ -150,15 +148,16 @@ Json gemm_operands(const Compilation& compilation) {
   return list;
 }
 
+Json tensor(const char* name, const char* direction, std::int64_t offset, std::int64_t length,
+            DataType type) {
+  return {{"name", name},          {"direction", direction},
+          {"offset", offset},      {"shape", Json::array({length})},
+          {"type", name_of(type)}, {"quantisation", nullptr}};
+}
+
 Json io_tensors(const Compilation& compilation) {
   if (compilation.plans.front().phase.is_gemm()) return gemm_operands(compilation);
   const DramPlan& dram = compilation.context.dram;
-  const auto tensor = [](const char* name, const char* direction, std::int64_t offset,
-                         std::int64_t length, DataType type) {
-    return Json{{"name", name},          {"direction", direction},
-                {"offset", offset},      {"shape", Json::array({length})},
-                {"type", name_of(type)}, {"quantisation", nullptr}};
-  };
   const Activation& logits = compilation.graph.activations[compilation.graph.logits];
   const DramRegion& prompt = dram[RegionId::kPrompt];
   Json scores = tensor("logits", "output", dram[RegionId::kActivations].offset, logits.cols,
@@ -186,8 +185,16 @@ void write_memory_map(const Compilation& compilation, std::ostream& out) {
              {"regions", regions(context)},
              {"streams", streams(context)}}},
            {"io_tensors", io_tensors(compilation)},
-           {"kv_cache", kv_cache(compilation)},
-           {"weights", weights(compilation)}};
+           {"kv_cache", kv_cache(compilation, context.cache, RegionId::kKvCache)},
+           {"weights", weights(compilation, context.dram)}};
+  if (compilation.encoder) {
+    const CacheShape& cross = compilation.graph.cross_cache;
+    map["cross_cache"] = kv_cache(compilation, cross, RegionId::kCrossCache);
+    map["encoder_weights"] = weights(*compilation.encoder, context.dram);
+    map["io_tensors"].push_back(
+        tensor("audio", "input", context.dram[RegionId::kActivations].offset,
+               Speech{0, 0, cross.positions}.padded_samples(), DataType::kFp32));
+  }
   for (const PhasePlan& plan : compilation.plans)
     map["sram"][plan.phase.name()] = sram_plan(compilation, plan);
   if (context.cache.is_smart_mask()) describe_smart_mask(compilation, map);

@@ -57,6 +57,11 @@ struct TileDescriber {
   Json operator()(const KeyRearrangement& /*op*/) const {
     return {{"rows", tiling.rows}, {"positions", tiling.cols}};
   }
+  Json operator()(const CacheReorder& /*op*/) const {
+    return {{"heads", tiling.depth}, {"positions", tiling.cols}};
+  }
+  Json operator()(const Call& /*op*/) const { return nullptr; }
+  Json operator()(const RangeLimit& /*op*/) const { return {{"tokens", tiling.rows}}; }
   Json operator()(const Projection& op) const {
     return {{"m", tiling.rows},
             {"n", tiling.cols},
@@ -68,16 +73,16 @@ struct TileDescriber {
   }
 };
 
-void write_schedule(const Compilation& compilation, const PhasePlan& plan, std::ostream& out) {
+void write_schedule(const Network& network, const PhasePlan& plan, std::ostream& out) {
   constexpr std::array kStages{"input", "layer", "output", "head", "setup", "send", "receive"};
   ArrayWriter schedule(out, plan.phase.name() + "_schedule");
   for (std::size_t index = 0; index < plan.tilings.size(); ++index) {
-    const Operator& op = compilation.graph.operators[index];
+    const Operator& op = network.graph.operators[index];
     const Tiling& tiling = plan.tilings[index];
     if (tiling.is_absorbed) continue;
     schedule.add({{"op", op.name},
                   {"stage", kStages.at(static_cast<std::size_t>(op.stage))},
-                  {"tile", std::visit(TileDescriber{tiling, compilation.weights}, op.work)},
+                  {"tile", std::visit(TileDescriber{tiling, network.weights}, op.work)},
                   {"tiles_in_flight", tiling.slots},
                   {"cores", plan.cores},
                   {"token_ways", tiling.token_ways},
@@ -173,7 +178,7 @@ void write_static_timeline(const Compilation& compilation, const CostModel& cost
   for (std::size_t index = 0; index < compilation.plans.size(); ++index) {
     const Phase& phase = compilation.plans[index].phase;
     const Stream& stream = compilation.streams[index];
-    write_schedule(compilation, compilation.plans[index], out);
+    write_schedule(compilation.network_of(phase), compilation.plans[index], out);
     write_tile_dag(stream, phase.name(), out);
     write_dma_plan(stream, phase.name(), out);
     if (!unrolled_layer) continue;

@@ -5,7 +5,7 @@ namespace {
 
 void locate(const View& view, const PhasePlan& plan, Tap& tap) {
   const Placement& placement = plan.activations.placements[view.index];
-  tap.offset = placement.offset + view.bytes(view.first_col);
+  tap.offset = placement.offset + view.first_row * placement.pitch + view.bytes(view.first_col);
   tap.pitch = placement.pitch;
   tap.core_rows = placement.core_rows;
 }
@@ -28,6 +28,7 @@ std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
     if (plan.tilings[after].is_absorbed) continue;
     Tap& tap = taps.emplace_back(Tap{name, plan.operator_id(after), graph.operators[after].stage});
     tap.cols = view.cols;
+    tap.rows = graph.operators[after].rows;
     tap.format = view.format;
     const auto* masked = std::get_if<MaskedAttention>(&graph.operators[after].work);
     if (!view.exists() && masked != nullptr) {

@@ -2,6 +2,10 @@
 
 namespace vp_npu {
 
+void CacheOperators::add_reorder() {
+  if (graph_.beams > 1) builder_.add("reorder_cache", CacheReorder{});
+}
+
 void CacheOperators::add_masks() {
   if (!graph_.cache.is_smart_mask()) return;
   const Windows& windows = graph_.windows;

@@ -10,6 +10,7 @@ class CacheOperators {
  public:
   explicit CacheOperators(GraphBuilder& builder) : builder_(builder), graph_(builder.graph) {}
 
+  void add_reorder();
   void add_masks();
   // Where a pass writes its keys or its values.
   View destination(View::Kind kind);

@@ -108,12 +108,13 @@ void note_norm(const Graph& graph, std::size_t index, Projection& projection) {
 }  // namespace
 
 void narrow_activations(Graph& graph) {
+  const std::vector<Activation> whole = graph.activations;
   for (Activation& activation : graph.activations) activation.cols = 0;
   for (const Operator& op : graph.operators) {
     for (const View& view : views_of(op)) {
       if (!view.is_activation()) continue;
       std::int64_t& cols = graph.activations[view.index].cols;
-      cols = std::max(cols, view.first_col + view.cols);
+      cols = std::clamp(view.first_col + view.cols, cols, whole[view.index].cols);
     }
   }
 }

@@ -29,6 +29,9 @@ struct ViewLister {
   }
   Views operator()(const CacheAppend& op) const { return {op.keys, op.values}; }
   Views operator()(const KeyRearrangement& /*op*/) const { return {}; }
+  Views operator()(const CacheReorder& /*op*/) const { return {}; }
+  Views operator()(const Call& op) const { return op.views; }
+  Views operator()(const RangeLimit& op) const { return {op.out, op.in}; }
 };
 
 }  // namespace

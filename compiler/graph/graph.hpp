@@ -20,8 +20,9 @@ namespace vp_npu {
 // to another executor and come from it.
 enum class Stage : std::uint8_t { kInput, kLayer, kOutput, kHead, kSetup, kSend, kReceive };
 
-// Whether the graph may hand its last layers to a GPU, or is the GPU's part.
-enum class Offload : std::uint8_t { kNone, kCalls, kServes };
+// Whether the graph may hand its last layers to a GPU, is the GPU's share of those, or holds the
+// operators that are placed on one executor.
+enum class Offload : std::uint8_t { kNone, kCalls, kServes, kServesParts };
 
 // A matrix with a row for each token of its stage.
 struct Activation {
@@ -84,19 +85,25 @@ struct View {
     kValues,
   };
 
+  static constexpr std::size_t kCrossCache = 1;
+
   Kind kind = Kind::kNone;
-  std::size_t index = 0;  // of the activation or constant
+  std::size_t index = 0;  // of the activation, the constant or the cache
   std::int64_t first_col = 0;
   std::int64_t cols = 0;
   RowFormat format;
+  // Of a pinned activation. A view that is wider than it runs on into the rows that follow.
+  std::int64_t first_row = 0;
+  std::int64_t row_step = 1;
 
   bool exists() const { return kind != Kind::kNone; }
   bool is_activation() const { return kind == Kind::kActivation || kind == Kind::kLastToken; }
   bool is_cache() const { return kind == Kind::kKeys || kind == Kind::kValues; }
+  bool is_cross_cache() const { return is_cache() && index == kCrossCache; }
   bool is_by_position() const { return is_cache() || kind == Kind::kByPosition; }
   bool is_one_row() const { return kind == Kind::kBroadcast || kind == Kind::kRowScales; }
   View columns(std::int64_t first, std::int64_t count) const {
-    return {kind, index, first_col + first, count, format};
+    return {kind, index, first_col + first, count, format, first_row, row_step};
   }
   std::int64_t bytes(std::int64_t count) const { return format.bytes(count); }
 };
@@ -144,12 +151,13 @@ struct Projection {
   std::optional<Rowwise> norm;  // the operator before, if only this one reads its result
 };
 
-// Causal attention over the cache, which already holds this pass's tokens.
+// Attention over a cache, which already holds this pass's tokens or those of the audio.
 struct Attention {
   View out, queries, keys, values;
   std::int64_t heads_per_kv_head;
   float scale;
   float softcap;
+  bool is_causal = true;  // else every token sees all positions of the cache
 };
 
 // The next four are smart_mask's. This one writes what each token of the pass may attend to.
@@ -177,15 +185,36 @@ struct KeyRearrangement {};
 struct Sampling {
   View logits;
   SamplingRule rule;
+  View allowed;    // if some tokens are suppressed: a row for each TokenRule, with 0 for those
+  View token_ids;  // if the logits are those of a subset
+};
+
+// Gives each beam the cache of the beam that it continues.
+struct CacheReorder {};
+
+// out = scale * max(in, the largest of all rows - range) + offset
+struct RangeLimit {
+  View out, in;
+  float range, scale, offset;
+};
+
+// Stands for operators in a row that another executor runs.
+struct Call {
+  Executor executor;
+  std::int64_t part;        // their number there
+  std::vector<View> views;  // the activations that they share with any others
+  bool takes_all_layers;    // they are a whole layer, so one call serves all layers
 };
 
 struct Operator {
   std::string name;
   Stage stage;
   std::variant<Embedding, Projection, Rowwise, Attention, Sampling, MaskWrite, MaskedAttention,
-               CacheAppend, KeyRearrangement>
+               CacheAppend, KeyRearrangement, CacheReorder, RangeLimit, Call>
       work;
   std::int64_t rows = 0;  // if they are not the tokens'
+  std::string placed_as;  // the name in `model.placement` that moves it
+  std::int64_t part = 0;  // on another executor than the NPU: the call that runs it
 };
 
 // A tensor that --dump can write once operator `after` has run.
@@ -200,14 +229,20 @@ struct Graph {
   std::vector<LayerRun> layer_runs;
   Windows windows;
   CacheShape cache;
+  CacheShape cross_cache;  // the audio's keys and values, which the beams of a stream share
+  std::int64_t beams = 1;  // above 1, sampling leaves its candidates for the host to rank
+  bool overlaps_dma = true;
   std::vector<Activation> activations;
   std::vector<Constant> constants;
   std::vector<Operator> operators;  // in the order of execution
-  std::size_t logits = 0;           // the activation that the host may read
+  std::size_t logits = 0;           // the activation that the host reads; an encoder's audio
   std::optional<Quantisation> logits_quantisation;
   std::vector<Exposed> exposed;
   Offload offload = Offload::kNone;
 
+  const CacheShape& cache_of(const View& view) const {
+    return view.is_cross_cache() ? cross_cache : cache;
+  }
   std::int64_t layers_to_run() const;
   bool runs_layer(std::int64_t layer) const;
 };

@@ -21,7 +21,7 @@ void GraphBuilder::expose(const std::string& name, const View& view) {
 }
 
 View GraphBuilder::activation(const std::string& name, std::int64_t cols, const RowFormat& format) {
-  graph.activations.push_back({name, stage, cols, format});
+  graph.activations.push_back({name, stage, cols, format, rows, /*is_pinned=*/rows != 0});
   return {View::Kind::kActivation, graph.activations.size() - 1, 0, cols, format};
 }
 
@@ -65,7 +65,11 @@ View GraphBuilder::vector(const std::string& name, const std::vector<ConstantPar
   const std::int64_t cols = total_size(parts);
   Constant row{name, 1, cols, {type, type}, parts};
   row.parts_are_columns = true;
-  return {View::Kind::kBroadcast, constant(row), 0, cols, {type}};
+  return broadcast(row);
+}
+
+View GraphBuilder::broadcast(const Constant& row) {
+  return {View::Kind::kBroadcast, constant(row), 0, row.cols, {row.format.stored}};
 }
 
 View GraphBuilder::by_position(const Constant& table) {

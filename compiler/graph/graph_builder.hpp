@@ -14,10 +14,12 @@ class GraphBuilder {
 
   Graph graph;
   Stage stage = Stage::kInput;
+  std::int64_t rows = 0;  // of what is added, if they are not the tokens'
+  std::string placed_as;  // likewise; see Operator
 
   template <class Work>
   void add(const std::string& name, const Work& work) {
-    graph.operators.push_back({name, stage, work});
+    graph.operators.push_back({name, stage, work, rows, placed_as});
   }
 
   // Lets --dump see `view` as it is after the last operator.
@@ -36,6 +38,7 @@ class GraphBuilder {
   // One row in the activations' type, whose parts are columns.
   View vector(const std::string& name, const std::vector<ConstantPart>& parts);
   View by_position(const Constant& table);
+  View broadcast(const Constant& row);
 
  private:
   std::size_t constant(Constant matrix);

@@ -6,16 +6,20 @@
 
 namespace vp_npu {
 
-Graph with_hand_over(Graph graph) {
+Graph with_passage(Graph graph, const char* sender, const char* receiver) {
   const View hidden = std::get<Embedding>(graph.operators.front().work).out;
   View place = hidden;
   place.index = graph.activations.size();
   graph.activations.push_back({"hand_over", Stage::kInput, hidden.cols, hidden.format});
   graph.activations.back().is_pinned = true;
-  graph.operators.push_back({"hand_over", Stage::kSend, Rowwise{Opcode::kConvert, place, hidden}});
-  // Results give this one the time for which the NPU waited.
-  graph.operators.push_back(
-      {"gpu_layers", Stage::kReceive, Rowwise{Opcode::kConvert, hidden, place}});
+  graph.operators.push_back({sender, Stage::kSend, Rowwise{Opcode::kConvert, place, hidden}});
+  graph.operators.push_back({receiver, Stage::kReceive, Rowwise{Opcode::kConvert, hidden, place}});
+  return graph;
+}
+
+Graph with_hand_over(Graph graph) {
+  // Results give the second the time for which the NPU waited.
+  graph = with_passage(std::move(graph), "hand_over", "gpu_layers");
   graph.offload = Offload::kCalls;
   return graph;
 }

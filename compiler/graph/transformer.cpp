@@ -1,69 +1,67 @@
 #include "compiler/graph/transformer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "compiler/graph/cache_operators.hpp"
-#include "compiler/graph/graph_builder.hpp"
-#include "compiler/graph/rotary_table.hpp"
+#include "compiler/graph/layer_builder.hpp"
+#include "compiler/memory/beam_table.hpp"
+#include "compiler/workload/special_tokens.hpp"
 
 namespace vp_npu {
 namespace {
 
-using Kind = View::Kind;
-using Parts = std::vector<ConstantPart>;
-
-// By Nonlinearity.
-constexpr std::array kNonlinearities{Opcode::kSilu, Opcode::kGeluTanh, Opcode::kGeluTanh,
-                                     Opcode::kGelu};
+constexpr std::int64_t kTokenRules = static_cast<std::int64_t>(TokenRule::kLaterToken) + 1;
 
 View last_token(View view) {
-  view.kind = Kind::kLastToken;
+  view.kind = View::Kind::kLastToken;
   return view;
 }
 
-// Tiles then hold whole blocks of the result.
-std::int64_t unit_for(const View& out) {
-  return std::max<std::int64_t>(1, out.format.block_cols);
-}
-
-class TransformerBuilder : GraphBuilder {
+class TransformerBuilder : LayerBuilder {
  public:
   explicit TransformerBuilder(const Workload& workload)
-      : GraphBuilder(workload.precisions),
+      : LayerBuilder(workload),
         workload_(workload),
         model_(workload.model),
-        precisions_(workload.precisions) {
+        precisions_(workload.precisions),
+        subset_(logit_tokens(workload)) {
     graph.layers = model_.layers;
     graph.windows = model_.windows;
     graph.cache = {model_.kv_heads,        workload.context_len, model_.head_dim,
-                   cache_format(workload), workload.batch,       workload.kv_block_positions,
+                   cache_format(workload), workload.sequences(), workload.kv_block_positions,
                    workload.keeps_cache};
     if (workload.smart_mask) graph.cache.chunk_tokens = workload.chunk_tokens;
+    graph.beams = workload.beam_size;
     graph.layer_runs = workload.layer_runs;
     graph.logits_quantisation = precisions_.logits;
   }
 
   Graph build() && {
     const std::size_t table = vocabulary_matrix("embedding");
+    placed_as = "embed";
     const View hidden = embed(table);
-    cache_.add_masks();
+    placed_as = "attention";
+    cache.add_reorder();
+    cache.add_masks();
 
     stage = Stage::kLayer;
-    add_block("attention", hidden, attention(norm_for_projection("attention_norm", hidden)));
-    add_block("ffn", hidden, feed_forward(norm_for_projection("ffn_norm", hidden)));
+    add_self_attention(hidden, /*is_causal=*/true);
+    if (workload_.speech) add_cross_attention(hidden);
+    add_feed_forward(hidden);
     expose("hidden", hidden);
 
     const bool all = workload_.all_logits;
     stage = all ? Stage::kOutput : Stage::kHead;
+    placed_as = "lm_head";
     const View logits = head(all ? hidden : last_token(hidden), table);
     stage = Stage::kHead;
-    add("sample", Sampling{dequantised(all ? last_token(logits) : logits), workload_.sampling});
+    placed_as = "sample";
+    sample(dequantised(all ? last_token(logits) : logits));
     graph.logits = logits.index;
 
     stage = Stage::kSetup;
-    cache_.add_setup();
+    placed_as = "attention";
+    cache.add_setup();
     return std::move(graph);
   }
 
@@ -72,99 +70,22 @@ class TransformerBuilder : GraphBuilder {
     const View hidden = activation("hidden", model_.hidden_dim);
     add("embed", Embedding{hidden, table, static_cast<float>(model_.embedding_scale)});
     if (model_.learned_positions) {
-      const std::string name = "position_embedding";
-      std::int64_t rows = graph.cache.positions;
-      if (model_.max_positions != 0) rows = std::min(rows, model_.max_positions);
-      const DataType type = precisions_.activations;
-      add_to(hidden, "position_add",
-             by_position({name, rows, hidden.cols, {type, type}, {{name, rows}}}));
+      const std::int64_t cached = graph.cache.positions;
+      add_positions(hidden,
+                    model_.max_positions == 0 ? cached : std::min(cached, model_.max_positions));
     }
     expose("embed", hidden);
     return hidden;
   }
 
-  View attention(const View& input) {
-    const std::int64_t q_cols = model_.heads * model_.head_dim;
-    const std::int64_t kv_cols = model_.kv_heads * model_.head_dim;
-    const View qkv = project("qkv_proj", input, {{"q", q_cols}, {"k", kv_cols}, {"v", kv_cols}},
-                             model_.biases.qkv);
-    expose("qkv", qkv);
-    const View queries = qkv.columns(0, q_cols);
-    const View keys = cache_.destination(Kind::kKeys);
-    const View values = cache_.destination(Kind::kValues);
-    place_in_sequence(queries, qkv.columns(q_cols, kv_cols), keys);
-    add("v_cache_write", Rowwise{Opcode::kConvert,
-                                 values,
-                                 qkv.columns(q_cols + kv_cols, kv_cols),
-                                 {},
-                                 {},
-                                 model_.head_dim});
-
-    View mixed = activation("attention", q_cols);
-    cache_.add_attention({mixed, queries, keys, values, model_.heads / model_.kv_heads,
-                          static_cast<float>(model_.attention_scale),
-                          static_cast<float>(model_.attention_softcap)});
-    if (is_integer(precisions_.projection_inputs)) {
-      const View quantised = projection_input("attention_quantised", q_cols);
-      add("attention_quantise",
-          Rowwise{Opcode::kConvert, quantised, mixed, {}, {}, unit_for(quantised)});
-      mixed = quantised;
-    }
-    expose("attention", mixed);
-    const View out = project("o_proj", mixed, {{"o", model_.hidden_dim}}, model_.biases.output);
-    expose("o_proj", out);
-    return out;
-  }
-
-  // Normalises and turns the queries in place, and the keys on their way into the cache.
-  void place_in_sequence(const View& queries, const View& keys, const View& cache) {
-    if (model_.qk_norm) {
-      norm("q_norm", queries, queries, Norm::kRms, model_.head_dim);
-      norm("k_norm", keys, keys, Norm::kRms, model_.head_dim);
-    }
-    Rowwise write_keys{Opcode::kConvert, cache, keys, {}, {}, model_.head_dim};
-    if (model_.rotary) {
-      write_keys.opcode = Opcode::kRotary;
-      write_keys.b = by_position(rotary_table(model_, graph.cache.positions));
-      add("q_rotary",
-          Rowwise{Opcode::kRotary, queries, queries, write_keys.b, {}, model_.head_dim});
-    }
-    add("k_cache_write", write_keys);
-  }
-
-  View feed_forward(const View& input) {
-    const std::int64_t width = model_.ffn_dim;
-    const bool gated = model_.nonlinearity <= Nonlinearity::kGeglu;
-    const View wide =
-        gated ? project("gate_up_proj", input, {{"gate", width}, {"up", width}}, model_.biases.ffn)
-              : project("up_proj", input, {{"up", width}}, model_.biases.ffn);
-    const View first = wide.columns(0, width);
-    const View active = is_integer(precisions_.projection_inputs)
-                            ? projection_input("ffn_activation", width)
-                            : first;
-    add("ffn_activation", Rowwise{kNonlinearities[static_cast<std::size_t>(model_.nonlinearity)],
-                                  active,
-                                  first,
-                                  gated ? wide.columns(width, width) : View{},
-                                  {},
-                                  unit_for(active)});
-    expose("ffn_activation", active);
-    const View out = project("down_proj", active, {{"down", model_.hidden_dim}}, model_.biases.ffn);
-    expose("down_proj", out);
-    return out;
-  }
-
-  void add_block(const std::string& name, const View& hidden, const View& result) {
-    if (model_.post_norms) norm("post_" + name + "_norm", result, result, model_.norm, result.cols);
-    add_to(hidden, name + "_add", result);
-  }
-
   View head(const View& hidden, std::size_t table) {
     const View normed = norm_for_projection("final_norm", hidden);
+    const std::size_t weights = !subset_.empty()         ? subset_matrix()
+                                : model_.tied_embeddings ? table
+                                                         : vocabulary_matrix("lm_head");
     const View logits = activation(precisions_.logits ? "exact_logits" : "logits",
-                                   model_.vocab_size, {DataType::kFp32});
-    add("lm_head",
-        projection(logits, normed, model_.tied_embeddings ? table : vocabulary_matrix("lm_head")));
+                                   graph.constants[weights].rows, {DataType::kFp32});
+    add("lm_head", projection(logits, normed, weights));
     if (model_.logit_softcap != 0) {
       Rowwise cap{Opcode::kSoftCap, logits, logits};
       cap.beta = static_cast<float>(model_.logit_softcap);
@@ -195,46 +116,49 @@ class TransformerBuilder : GraphBuilder {
     return op.out;
   }
 
-  View norm_for_projection(const std::string& name, const View& input) {
-    const View out = projection_input(name, input.cols);
-    norm(name, out, input, model_.norm, input.cols);
-    expose(name, out);
-    return out;
+  void sample(const View& logits) {
+    Sampling op{logits, workload_.sampling};
+    if (graph.beams > 1) op.rule.candidates = BeamTable(workload_).candidates();
+    op.rule.candidates = std::min(op.rule.candidates, logits.cols);
+    if (workload_.speech) op.allowed = allowed_tokens(logits.cols);
+    if (!subset_.empty()) op.token_ids = subset_ids();
+    add("sample", op);
   }
 
-  void norm(const std::string& name, const View& out, const View& input, Norm kind,
-            std::int64_t width) {
-    Rowwise op{Opcode::kRmsNorm,
-               out,
-               input,
-               vector(name, {{name, width}}),
-               {},
-               width,
-               static_cast<float>(model_.norm_eps)};
-    if (kind == Norm::kLayer) {
-      op.opcode = Opcode::kLayerNorm;
-      op.c = vector(name + "_bias", {{name + "_bias", width}});
-    }
-    add(name, op);
+  View allowed_tokens(std::int64_t cols) {
+    Constant table{"allowed_tokens", kTokenRules, cols, {DataType::kFp16, DataType::kFp16}};
+    table.formula = [tokens = workload_.speech->tokens, subset = subset_, cols](
+                        const WeightSource& /*source*/, std::int64_t rule, float* values) {
+      for (std::int64_t col = 0; col < cols; ++col) {
+        const std::uint32_t token = subset.empty() ? col : subset[col];
+        values[col] = allows(tokens, static_cast<TokenRule>(rule), token) ? 1 : 0;
+      }
+    };
+    return by_position(table);
   }
 
-  View project(const std::string& name, const View& input, Parts parts, bool has_bias) {
-    const std::size_t weights = matrix(name, input.cols, precisions_.weights, parts);
-    const View out = activation(name, graph.constants[weights].rows);
-    add(name, projection(out, input, weights));
-    if (has_bias) {
-      for (ConstantPart& part : parts) part.name += "_bias";
-      add_to(out, name + "_bias", vector(name + "_bias", parts));
-    }
-    return out;
+  View subset_ids() {
+    Constant ids{"subset_tokens",
+                 1,
+                 static_cast<std::int64_t>(subset_.size()),
+                 {DataType::kInt32, DataType::kInt32}};
+    ids.formula = [subset = subset_](const WeightSource& /*source*/, std::int64_t /*row*/,
+                                     float* values) {
+      std::copy(subset.begin(), subset.end(), values);
+    };
+    return broadcast(ids);
   }
 
-  void add_to(const View& sum, const std::string& name, const View& term) {
-    add(name, Rowwise{Opcode::kAdd, sum, sum, term});
-  }
-
-  View projection_input(const std::string& name, std::int64_t cols) {
-    return activation(name, cols, input_format(cols));
+  // A copy of those rows alone, so that they stream in long runs.
+  std::size_t subset_matrix() {
+    const std::size_t weights = matrix("lm_head", model_.hidden_dim, precisions_.lm_head,
+                                       {{"lm_head", static_cast<std::int64_t>(subset_.size())}});
+    graph.constants[weights].formula =
+        [name = std::string(model_.tied_embeddings ? "embedding" : "lm_head"), subset = subset_,
+         cols = model_.hidden_dim](const WeightSource& source, std::int64_t row, float* values) {
+          source({name, 0, subset[row], cols}, values);
+        };
+    return weights;
   }
 
   std::size_t vocabulary_matrix(const std::string& name) {
@@ -244,7 +168,7 @@ class TransformerBuilder : GraphBuilder {
   const Workload& workload_;
   const ModelShape& model_;
   const Precisions& precisions_;
-  CacheOperators cache_{*this};
+  std::vector<std::uint32_t> subset_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace vp_npu {
 
-// The decoder-only transformer that the workload describes.
+// The transformer that the workload describes; of a speech model, the decoder.
 Graph build_transformer(const Workload& workload);
 
 }  // namespace vp_npu

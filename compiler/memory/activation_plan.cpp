@@ -78,7 +78,8 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
     const std::size_t index = plan.placements.size();
     const Activation& activation = graph.activations[index];
     const bool stays = may_stay(graph, index) && bytes_in(activation, phase) <= largest;
-    const std::int64_t rows = phase.rows_of(activation.stage);
+    const std::int64_t rows =
+        activation.rows != 0 ? activation.rows : phase.rows_of(activation.stage);
     const std::int64_t row_bytes = activation.format.bytes(activation.cols);
     const std::int64_t pitch = stays ? spread_pitch(row_bytes, rows) : row_bytes;
     const std::int64_t core_rows = stays && cores > 1 && rows > 1 ? ceil_div(rows, cores) : 0;
@@ -134,7 +135,7 @@ std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& ph
 std::vector<ActivationPlan> spread_plans(const Graph& graph, const Phase& phase,
                                          std::int64_t sram_bytes, std::int64_t cores) {
   // The fixed shapes' operators address their activations themselves.
-  if (phase.kind != PhaseKind::kPrefill || cores == 1 || graph.cache.is_smart_mask()) return {};
+  if (phase.decodes() || phase.is_gemm() || cores == 1 || graph.cache.is_smart_mask()) return {};
   std::vector<ActivationPlan> plans;
   for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
     const ActivationPlan plan = plan_activations(graph, phase, size, cores);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fmt/core.h>
 
+#include "compiler/memory/beam_table.hpp"
 #include "compiler/memory/cache_layout.hpp"
-#include "firmware/parameter_block.h"
 
 namespace vp_npu {
 namespace {
@@ -46,7 +46,7 @@ void check_model_fits(const Graph& graph, const Workload& workload, const Hardwa
 }
 
 void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
-               Context& context) {
+               std::int64_t weight_bytes, Context& context) {
   std::int64_t stream_bytes = 0;
   for (CompiledPhase* phase : context.all_streams()) {
     phase->stream_offset = stream_bytes;
@@ -54,15 +54,17 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
   }
   std::int64_t activation_bytes = 0;
   for (const PhasePlan& plan : plans)
-    activation_bytes = std::max(activation_bytes, plan.activations.dram_bytes);
+    activation_bytes = std::max(activation_bytes, plan.phase.groups * plan.activations.dram_bytes);
 
   const CacheShape& cache = target.graph.cache;
+  const CacheShape& cross = target.graph.cross_cache;
   const std::array<std::int64_t, kRegionNames.size()> sizes{
-      VP_NPU_PARAM_SEQUENCE + cache.sequences * VP_NPU_SEQUENCE_BYTES,
+      BeamTable(target.graph.beams, cache.sequences).end(),
       bytes_of(DataType::kInt32, max_seq_len),
       stream_bytes,
-      target.weights.bytes,
+      weight_bytes,
       cache.sequences * sequence_cache_bytes(target.graph),
+      cross.sequences * target.graph.layers * CacheLayout(cross).layer_stride,
       activation_bytes};
   std::int64_t offset = 0;
   for (std::size_t region = 0; region < sizes.size(); ++region) {
@@ -76,8 +78,8 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
 void check_context_fits(const Context& context, const Workload& workload,
                         const Hardware& hardware) {
   const DramPlan& dram = context.dram;
-  require_room(workload, hardware, dram[RegionId::kWeights].bytes, dram[RegionId::kKvCache].bytes,
-               dram.bytes());
+  require_room(workload, hardware, dram[RegionId::kWeights].bytes,
+               dram[RegionId::kKvCache].bytes + dram[RegionId::kCrossCache].bytes, dram.bytes());
 }
 
 }  // namespace vp_npu

@@ -11,7 +11,7 @@ void check_model_fits(const Graph& graph, const Workload& workload, const Hardwa
 
 // Places the regions and the context's streams.
 void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::int64_t max_seq_len,
-               Context& context);
+               std::int64_t weight_bytes, Context& context);
 
 // Throws InputError if its regions exceed the DRAM.
 void check_context_fits(const Context& context, const Workload& workload, const Hardware& hardware);

@@ -10,10 +10,11 @@
 namespace vp_npu {
 
 // It starts at the first layer that runs, or earlier if the layers leave room. One step alone would
-// gain nothing.
+// gain nothing, with beams each step is a launch, and the stages of a pipeline never meet to fill
+// it.
 inline Range pinned_weights(const Graph& graph, const WeightImage& image, const Phase& phase,
                             std::int64_t cache_bytes) {
-  if (!phase.decodes() || phase.tokens < 2) return {0, 0};
+  if (!phase.decodes() || phase.tokens < 2 || graph.beams > 1 || phase.stages > 1) return {0, 0};
   const std::int64_t bytes = std::min(cache_bytes, image.bytes);
   const std::int64_t later_layers = graph.layers - graph.layer_runs.front().first;
   return {std::min(image.bytes - later_layers * image.layer_bytes, image.bytes - bytes), bytes};

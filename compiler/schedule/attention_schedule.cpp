@@ -6,6 +6,7 @@
 // tokens in two halves, the array works on one while the vector unit does the other's softmax.
 #include "compiler/schedule/operator_schedules.hpp"
 #include "compiler/tiling/sharing.hpp"
+#include "firmware/parameter_block.h"
 
 namespace vp_npu {
 namespace {
@@ -31,8 +32,8 @@ class AttentionSchedule {
         tiling_(tiling),
         scope_(scope),
         program_(scope.program),
-        cache_(scope.target.graph.cache),
-        window_(scope.target.graph.windows.positions),
+        cache_(scope.target.graph.cache_of(op.keys)),
+        window_(op.is_causal ? scope.target.graph.windows.positions : 0),
         block_(scope.plan.phase.decodes() ? cache_.block_positions : 1),
         row_bytes_(cache_.format.bytes(cache_.head_dim)),
         queries_(scope, op.queries, tiling[BufferUse::kInput]),
@@ -41,8 +42,8 @@ class AttentionSchedule {
         ring_(scope.ring({loader_, kMacQueue, kVectorQueue, scope.dma.store()}, tiling.slots)) {
     for (std::int64_t half = 0; half < tiling.halves; ++half)
       score_rings_.push_back(&scope.ring({kMacQueue, kVectorQueue}, 1));
-    // The stream must not run ahead of the writes to the cache.
-    scope.join(scope.stream.lanes());
+    // The stream must not run ahead of the writes to the cache, unless an earlier launch made them.
+    if (!op.keys.is_cross_cache()) scope.join(scope.stream.lanes());
     scope.share_stream();
   }
 
@@ -50,13 +51,15 @@ class AttentionSchedule {
     const std::int64_t per_kv_head = op_.heads_per_kv_head / tiling_.depth;
     const Range own = part_of(cache_.heads * per_kv_head, scope_.shares(), scope_.share());
     const std::int64_t sequences = scope_.sequences.count();
-    program_.loop(sequences, [&](const Expr& sequence) {
-      const Place place = scope_.place_of(sequence);
+    const std::int64_t together = sequences_per_cache(op_, scope_.target.graph, scope_.plan.phase);
+    program_.loop(sequences / together, [&](const Expr& cache) {
+      const Expr sequence = cache * together;
+      const Place place = place_of(sequence);
       program_.loop(own.count, [&](const Expr& index) {
         const Span heads{(index + own.first) * tiling_.depth, tiling_.depth};
         const Expr kv_head = program_.divide(index + own.first, per_kv_head);
         scope_.each_rows(
-            sequences == 1 ? scope_.pass.tokens : 1, [&](const Span& rows, const Span& all) {
+            sequences == 1 ? scope_.pass.tokens : together, [&](const Span& rows, const Span& all) {
               query_tile({{rows.first + sequence, rows.count}, heads, cache_.head_dim}, place,
                          history_of(place, kv_head, {all.first + sequence, all.count}));
             });
@@ -65,13 +68,23 @@ class AttentionSchedule {
   }
 
  private:
+  Place place_of(const Expr& sequence) const {
+    if (!op_.keys.is_cross_cache()) return scope_.place_of(sequence);
+    return {scope_.sequences.load(sequence, VP_NPU_SEQUENCE_CROSS_CACHE, kAddressBytes), 0};
+  }
+
+  // Just past the last position that tokens before `position` see.
+  Expr end_for(const Expr& position) const {
+    return op_.is_causal ? position : Expr(cache_.positions);
+  }
+
   History history_of(const Place& place, const Expr& kv_head, const Span& rows) {
     const auto start = [&](const View& view) {
       const Location head = scope_.locate(view, {place.kv_cache, 0});
       return head.address + kv_head * head.head_pitch;
     };
     const Expr position = place.position + rows.first;
-    History history{start(op_.keys), start(op_.values), 0, position + rows.count};
+    History history{start(op_.keys), start(op_.values), 0, end_for(position + rows.count)};
     if (window_ != 0) {
       const Expr reach = scope_.pass.windowed * (window_ - cache_.positions) + cache_.positions;
       history.oldest = program_.divide(program_.max(0, position + 1 - reach), block_) * block_;
@@ -125,8 +138,9 @@ class AttentionSchedule {
       score_rings_[turn]->acquire();
       sum_values(half, values, first - tiling_.cols, index - 1);
       program_.scope([&] {
-        program_.assign(half.scored,
-                        program_.clamp(half.position + half.tokens.count - first, tiling_.cols));
+        program_.assign(
+            half.scored,
+            program_.clamp(end_for(half.position + half.tokens.count) - first, tiling_.cols));
       });
       score_keys(half, keys, first, slot);
       score_rings_[turn]->pass_on();
@@ -180,6 +194,7 @@ class AttentionSchedule {
   }
 
   BandOf<Expr> band(const Half& half, const Expr& first) const {
+    if (!op_.is_causal) return {};
     return {tiling_.depth, half.position - first, scope_.pass.windowed * window_};
   }
 

@@ -16,21 +16,21 @@ std::uint16_t shared_semaphore(Shared kind, std::int64_t core, std::int64_t lane
                                     lane);
 }
 
-Program program_for(const Core& core) {
-  const std::int64_t each = (kSemaphores - kAllShared) / core.count;
-  return {core.index * each, each};
+Program program_for(const Core& core, std::int64_t all_cores) {
+  const std::int64_t each = (kSemaphores - kAllShared) / all_cores;
+  return {core.number() * each, each};
 }
 
 void barrier(Program& program, const Core& core) {
   if (!core.leads()) {
-    program.signal(kVectorQueue, {shared_semaphore(Shared::kArrived, core.index), 1});
-    program.wait(kVectorQueue, {shared_semaphore(Shared::kReleased, core.index), 1});
+    program.signal(kVectorQueue, {shared_semaphore(Shared::kArrived, core.number()), 1});
+    program.wait(kVectorQueue, {shared_semaphore(Shared::kReleased, core.number()), 1});
     return;
   }
   for (std::int64_t other = 1; other < core.count; ++other)
-    program.wait(kVectorQueue, {shared_semaphore(Shared::kArrived, other), 1});
+    program.wait(kVectorQueue, {shared_semaphore(Shared::kArrived, core.first + other), 1});
   for (std::int64_t other = 1; other < core.count; ++other)
-    program.signal(kVectorQueue, {shared_semaphore(Shared::kReleased, other), 1});
+    program.signal(kVectorQueue, {shared_semaphore(Shared::kReleased, core.first + other), 1});
 }
 
 }  // namespace vp_npu

@@ -14,6 +14,9 @@ void schedule(const MaskWrite& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const MaskedAttention& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const CacheAppend& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const KeyRearrangement& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const CacheReorder& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const Call& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const RangeLimit& op, const Tiling& tiling, OperatorScope& scope);
 
 // Rows of weights that were brought into SRAM as they are stored.
 inline OperandOf<Expr> stored_rows(const Expr& address, const WeightFormat& format,

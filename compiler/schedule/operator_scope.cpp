@@ -89,18 +89,18 @@ Location OperatorScope::locate(const View& view, const Place& place) const {
   if (view.is_activation()) {
     const Placement& placement = plan.activations.placements[view.index];
     const bool in_sram = placement.space == Space::kLocal;
-    const Expr row = view.kind == View::Kind::kLastToken ? pass.last_row : 0;
+    const Expr row = view.kind == View::Kind::kLastToken ? pass.last_row : view.first_row;
     if (placement.core_rows != 0) {
       return {false, placement.offset + skipped, view.format, placement.pitch,
               0,     placement.core_rows,        row};
     }
     return {in_sram,
             (in_sram ? 0 : pass.activations) + row * placement.pitch + (placement.offset + skipped),
-            view.format, placement.pitch};
+            view.format, placement.pitch * view.row_step};
   }
   if (view.is_cache()) {
-    const CacheLayout cache(target.graph.cache);
-    const Expr base = target.graph.cache.is_kept
+    const CacheLayout cache(target.graph.cache_of(view));
+    const Expr base = target.graph.cache_of(view).is_kept
                           ? place.kv_cache + pass.layer * cache.layer_stride
                           : pass.activations + plan.activations.passing_cache_offset;
     return {false,

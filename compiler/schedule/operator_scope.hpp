@@ -20,6 +20,8 @@ struct PassValues {
   Expr tokens;
   std::optional<Expr> real_tokens;  // if the rest of them are padding
   Place place;                      // unless each row is a sequence of its own
+  Expr tokens_done;                 // by earlier passes of the launch
+  Span layers;                      // of the launch
   Expr layer;
   Expr windowed;       // 1 in a layer with a sliding window, else 0
   Expr last_row;       // of the last pass, for the head

@@ -146,7 +146,25 @@ void Program::transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields) {
       if (is_on_chip_base_[term.first]) opcode = Opcode::kCopy;
     }
   }
+  for (const Handshake& pair : handshakes_) {
+    if (pair.dma != queue) continue;
+    signal(pair.other, {pair.before, 1});
+    wait(queue, {pair.before, 1});
+  }
   append_command(opcode, queue, terms_of(fields));
+  for (const Handshake& pair : handshakes_) {
+    if (pair.dma != queue) continue;
+    signal(queue, {pair.after, 1});
+    wait(pair.other, {pair.after, 1});
+  }
+}
+
+void Program::isolate_transfers(std::int64_t dma_engines) {
+  for (std::int64_t engine = 0; engine < dma_engines; ++engine) {
+    const auto dma = static_cast<QueueId>(kFirstDmaQueue + engine);
+    for (const QueueId other : {kMacQueue, kVectorQueue})
+      handshakes_.push_back({dma, other, new_semaphore(other, dma), new_semaphore(dma, other)});
+  }
 }
 
 void Program::matmul(MatmulOf<Expr> fields) {

@@ -56,6 +56,8 @@ class Program {
   void break_if(const Expr& condition);
 
   void transfer(Opcode opcode, QueueId queue, TransferOf<Expr> fields);
+  // From now on no transfer runs while the array or the vector unit does. Keep its semaphores.
+  void isolate_transfers(std::int64_t dma_engines);
   void matmul(MatmulOf<Expr> fields);
   void vector(Opcode opcode, VectorOf<Expr> fields);
 
@@ -91,6 +93,13 @@ class Program {
     std::size_t used = 0;
   };
 
+  // Between a DMA engine and an engine that computes.
+  struct Handshake {
+    QueueId dma, other;
+    std::uint16_t before, after;
+  };
+
+  std::vector<Handshake> handshakes_;
   std::vector<Instruction> instructions_;
   std::array<Queue, kMaxQueues> queues_;
   std::uint16_t operator_id_ = 0;

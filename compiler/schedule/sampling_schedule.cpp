@@ -1,6 +1,8 @@
 // The logits pass through the vector unit in tiles. Without a limit on the candidates that pass
 // chooses the token; with one it collects the candidates, and the token is drawn from those.
-// The stream holds each way, and the sequence's record chooses.
+// The stream holds each way, and the sequence's record chooses. With beams, the candidates go to
+// the host instead.
+#include "compiler/memory/beam_table.hpp"
 #include "compiler/schedule/operator_schedules.hpp"
 #include "firmware/parameter_block.h"
 
@@ -9,7 +11,7 @@ namespace {
 
 constexpr std::int64_t kPositions = 1 << 21;  // so each seed and position draws its own noise
 
-enum class Way : std::uint8_t { kGreedy, kDrawFromAll, kTopK, kNucleusOfAll };
+enum class Way : std::uint8_t { kGreedy, kDrawFromAll, kTopK, kNucleusOfAll, kRank };
 
 class SamplingSchedule {
  public:
@@ -36,6 +38,10 @@ class SamplingSchedule {
 
  private:
   void choose(const Expr& sequence) {
+    if (ranks()) {
+      drawing_.alpha = float_field(1);
+      return choose(sequence, Way::kRank, op_.rule.candidates);
+    }
     const auto field = [&](std::int64_t offset) { return scope_.sequences.load(sequence, offset); };
     const auto when = [&](const Expr& condition, const std::function<void()>& body) {
       program_.loop(condition, [&](const Expr& /*once*/) { body(); });
@@ -66,18 +72,59 @@ class SamplingSchedule {
 
   void choose(const Expr& sequence, Way way, const Expr& candidates) {
     const TileAccess logits(scope_, op_.logits, tiling_[BufferUse::kInput]);
+    const TileAccess allowed(scope_, op_.allowed, tiling_[BufferUse::kSecondInput],
+                             {0, token_rule()});
     program_.tiles(op_.logits.cols, tiling_.cols, [&](const Span& cols) {
       const Tile tile{{sequence, 1}, cols};
       const Expr slot = ring_.acquire();
       logits.load(dma_, tile, slot);
+      if (op_.allowed.exists()) allowed.load(dma_, {{0, 1}, cols}, slot);
       ring_.pass_on();
-      take_in(cols, logits.operand(tile, slot), way, candidates);
+      take_in(cols, logits.operand(tile, slot), allowed.operand(tile, slot), way, candidates);
       ring_.pass_on();
     });
-    if (way >= Way::kTopK) draw_candidate(way, candidates);
+    if (way == Way::kTopK || way == Way::kNucleusOfAll) draw_candidate(way, candidates);
     order(program_, {kVectorQueue}, {dma_});
-    const Expr next_token = scope_.sequences.field(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN);
-    program_.transfer(Opcode::kStore, dma_, {kWordBytes, 1, 1, {token_.address}, {next_token}});
+    const Expr tokens =
+        ranks() ? tokens_at(best_ids_.address, op_.rule.candidates) : tokens_at(token_.address, 1);
+    store(tokens, 1, scope_.sequences.field(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN));
+    if (ranks()) report_candidates(sequence, tokens);
+  }
+
+  bool ranks() const { return scope_.target.graph.beams > 1; }
+
+  Expr token_rule() {
+    if (!op_.allowed.exists() || scope_.plan.phase.decodes())
+      return static_cast<std::int64_t>(TokenRule::kLaterToken);
+    return program_.less(0, program_.load(parameter(VP_NPU_PARAM_DETECTS_LANGUAGE), kWordBytes));
+  }
+
+  // Where the tokens of those columns of the logits are.
+  Expr tokens_at(const Expr& columns, std::int64_t count) {
+    if (!op_.token_ids.exists()) return columns;
+    Expr tokens = slot_address(tiling_[BufferUse::kThirdInput]);
+    program_.transfer(Opcode::kGather, dma_,
+                      {kWordBytes,
+                       1,
+                       count,
+                       {scope_.locate(op_.token_ids).address, 0, kWordBytes},
+                       {tokens, 0, kWordBytes},
+                       columns,
+                       op_.token_ids.cols});
+    return tokens;
+  }
+
+  void store(const Expr& from, std::int64_t words, const Expr& to) {
+    program_.transfer(Opcode::kStore, dma_, {words * kWordBytes, 1, 1, {from}, {to}});
+  }
+
+  void report_candidates(const Expr& sequence, const Expr& tokens) {
+    const BeamTable table(scope_.target.graph.beams, scope_.target.graph.cache.sequences);
+    const Expr entry =
+        parameter(table.start()) + scope_.sequences.number_of(sequence) * table.entry_bytes();
+    store(state_.address, 1, entry + BeamTable::kLogTotal);
+    store(tokens, op_.rule.candidates, entry + BeamTable::kTokens);
+    store(best_logits_.address, op_.rule.candidates, entry + table.logits());
   }
 
   VectorOf<Expr> command(const Expr& cols, const OperandOf<Expr>& out, const OperandOf<Expr>& a,
@@ -91,13 +138,17 @@ class SamplingSchedule {
     return fields;
   }
 
-  void take_in(const Span& cols, const OperandOf<Expr>& logits, Way way, const Expr& candidates) {
+  void take_in(const Span& cols, const OperandOf<Expr>& logits, const OperandOf<Expr>& allowed,
+               Way way, const Expr& candidates) {
     const auto run = [&](Opcode opcode, const OperandOf<Expr>& out, const OperandOf<Expr>& b) {
       VectorOf<Expr> fields = command(cols.count, out, logits, b);
       fields.accumulate = fields.first_index = cols.first;
       fields.width = candidates;
       program_.vector(opcode, fields);
     };
+    // A beam's score counts what the suppressed tokens take of the probability.
+    if (way == Way::kRank) run(Opcode::kLogSumExp, state_, {});
+    if (op_.allowed.exists()) run(Opcode::kMask, logits, allowed);
     if (way < Way::kTopK)
       return run(way == Way::kGreedy ? Opcode::kArgmax : Opcode::kSample, token_, state_);
     run(Opcode::kTopK, best_ids_, best_logits_);

@@ -42,7 +42,7 @@ void Sequences::start_step(const Expr& stop_tokens) const {
   if (!core_.leads()) return;
   each_running([&](const Expr& sequence) {
     const Expr token = load(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN);
-    program_.write_token(token + sequence * (1 << VP_NPU_TOKEN_BITS));
+    program_.write_token(token + number_of(sequence) * (1 << VP_NPU_TOKEN_BITS));
     const Expr stops = program_.counter(0);
     program_.loop(stop_tokens, [&](const Expr& index) {
       const Expr stop =
@@ -56,7 +56,7 @@ void Sequences::start_step(const Expr& stop_tokens) const {
 
 void Sequences::end_step() const {
   if (!core_.leads())
-    program_.wait(kVectorQueue, {shared_semaphore(Shared::kCommitted, core_.index), 1});
+    program_.wait(kVectorQueue, {shared_semaphore(Shared::kCommitted, core_.number()), 1});
   program_.wait_for_all();
   if (core_.leads()) {
     each_running([&](const Expr& sequence) {
@@ -69,15 +69,16 @@ void Sequences::end_step() const {
                      program_.max(ends, load(sequence, VP_NPU_SEQUENCE_STOPPING)), kWordBytes);
     });
     for (std::int64_t other = 1; other < core_.count; ++other)
-      program_.signal(kVectorQueue, {shared_semaphore(Shared::kCommitted, other), 1});
+      program_.signal(kVectorQueue, {shared_semaphore(Shared::kCommitted, core_.first + other), 1});
   }
-  program_.scope([&] {
-    const Expr all_done = program_.counter(1);
-    program_.loop(count_, [&](const Expr& sequence) {
-      program_.assign(all_done, program_.min(all_done, load(sequence, VP_NPU_SEQUENCE_DONE)));
-    });
-    program_.break_if(all_done);
+}
+
+Expr Sequences::are_all_done() const {
+  Expr all_done = program_.counter(1);
+  program_.loop(count_, [&](const Expr& sequence) {
+    program_.assign(all_done, program_.min(all_done, load(sequence, VP_NPU_SEQUENCE_DONE)));
   });
+  return all_done;
 }
 
 void Sequences::each_running(const Program::Body& body) const {

@@ -25,6 +25,7 @@ class Sequences {
   Sequences(Program& program, const Core& core, const Graph& graph, Expr first, std::int64_t count);
 
   std::int64_t count() const { return count_; }
+  Expr number_of(const Expr& sequence) const { return first_ + sequence; }  // in the whole batch
   Expr field(const Expr& sequence, std::int64_t offset) const;
   Expr load(const Expr& sequence, std::int64_t offset, std::int64_t bytes = kWordBytes) const;
   Place place_of(const Expr& sequence) const;
@@ -33,9 +34,10 @@ class Sequences {
   void commit(const Expr& position) const;
 
   // A decode step starts by writing each running sequence's token. It ends by counting that token,
-  // and leaves the loop once every sequence has met a stop token or its end.
+  // and by marking the sequences that have met a stop token or their end as done.
   void start_step(const Expr& stop_tokens) const;
   void end_step() const;
+  Expr are_all_done() const;
 
  private:
   void each_running(const Program::Body& body) const;

@@ -35,8 +35,8 @@ void TileAccess::deliver(QueueId queue, const Tile& tile, const Expr& slot) cons
 // Each core starts with its neighbour, so that they do not all write to the same one at once.
 void TileAccess::copy_to_others(QueueId queue, const TransferOf<Expr>& transfer) const {
   program_.loop(core_.count - 1, [&](const Expr& turn) {
-    const auto first = static_cast<std::int64_t>(core_address(0, 0));
-    const auto stride = static_cast<std::int64_t>(core_address(1, 0)) - first;
+    const auto first = static_cast<std::int64_t>(core_address(core_.first, 0));
+    const auto stride = static_cast<std::int64_t>(core_address(core_.first + 1, 0)) - first;
     TransferOf<Expr> far = transfer;
     far.to.address =
         far.to.address + first + program_.remainder(turn + core_.index + 1, core_.count) * stride;

@@ -22,14 +22,14 @@ Expr WeightStream::acquire() {
   const Expr slot = ring_.acquire();
   if (has_next_) wait_copied(1);
   for (std::size_t lane = 0; has_previous_ && lane < lanes_.size(); ++lane)
-    program_.wait(lanes_[lane], {shared_semaphore(Shared::kFilled, core_.index, lane), 1});
+    program_.wait(lanes_[lane], {shared_semaphore(Shared::kFilled, core_.number(), lane), 1});
   return slot * buffer_.slot_bytes() + buffer_.offset;
 }
 
 void WeightStream::load(const StreamTile& tile, const Expr& address) {
   if (!has_previous_) return transfer(Opcode::kLoad, tile, address);
   StreamTile next_door = tile;
-  next_door.source = address + static_cast<std::int64_t>(core_address(core_.index - 1, 0));
+  next_door.source = address + static_cast<std::int64_t>(core_address(core_.number() - 1, 0));
   next_door.source_pitch = tile.slot_pitch;
   transfer(Opcode::kCopy, next_door, address);
 }
@@ -56,7 +56,7 @@ void WeightStream::deliver() {
   ring_.pass_on();
   if (has_previous_) signal_copied(1);
   for (std::size_t lane = 0; has_next_ && lane < lanes_.size(); ++lane)
-    program_.signal(lanes_[lane], {shared_semaphore(Shared::kFilled, core_.index + 1, lane), 1});
+    program_.signal(lanes_[lane], {shared_semaphore(Shared::kFilled, core_.number() + 1, lane), 1});
 }
 
 void WeightStream::join_chain(std::int64_t length) {
@@ -105,12 +105,13 @@ void WeightStream::transfer(Opcode opcode, const StreamTile& tile, const Expr& a
 void WeightStream::signal_copied(std::uint16_t count) {
   const QueueId signaller = lanes_.size() == 1 ? lanes_.front() : kMacQueue;
   for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
-    program_.signal(signaller, {shared_semaphore(Shared::kCopied, core_.index, lane), count});
+    program_.signal(signaller, {shared_semaphore(Shared::kCopied, core_.number(), lane), count});
 }
 
 void WeightStream::wait_copied(std::uint16_t count) {
   for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
-    program_.wait(lanes_[lane], {shared_semaphore(Shared::kCopied, core_.index + 1, lane), count});
+    program_.wait(lanes_[lane],
+                  {shared_semaphore(Shared::kCopied, core_.number() + 1, lane), count});
 }
 
 }  // namespace vp_npu

@@ -11,8 +11,12 @@ namespace {
 
 constexpr std::size_t kMostWidths = 5;  // that fit a slot, from the widest down
 
-std::int64_t block_of(const TilingContext& context) {
-  return context.phase.decodes() ? context.graph.cache.block_positions : 1;
+std::int64_t block_of(const CacheShape& cache, const TilingContext& context) {
+  return context.phase.decodes() ? cache.block_positions : 1;
+}
+
+std::int64_t caches_of(const Attention& op, const TilingContext& context) {
+  return context.phase.sequences / sequences_per_cache(op, context.graph, context.phase);
 }
 
 void size_buffers(const Attention& op, const CacheShape& cache, Tiling& tiling) {
@@ -42,8 +46,8 @@ void offer_rows(const Attention& op, const Offering& to, std::int64_t tokens, Ti
 
 Cost layer_cost(const Attention& op, const Tiling& tiling, const TilingContext& context, Pass pass,
                 std::int64_t window) {
-  const CacheShape& cache = context.graph.cache;
-  const std::int64_t sequences = context.phase.sequences;
+  const CacheShape& cache = context.graph.cache_of(op.keys);
+  const std::int64_t sequences = caches_of(op, context);
   const std::int64_t head_tiles = op.queries.cols / cache.head_dim / tiling.depth;
   const std::int64_t own_head_tiles = ceil_div(head_tiles, context.cores / tiling.token_ways);
   const double head_cores = static_cast<double>(head_tiles) / own_head_tiles;
@@ -75,6 +79,7 @@ Cost layer_cost(const Attention& op, const Tiling& tiling, const TilingContext& 
         // Masked tiles are skipped, so the middle tile of tokens stands for them all.
         std::int64_t visible = pass.position + done + all_tokens * (heights + 1) / 2;
         if (window != 0) visible = std::min(visible, window + all_tokens - 1);
+        if (!op.is_causal) visible = cache.positions;
         done += all_tokens * heights;
         double mac_ns = 0;
         double vector_ns = 0;
@@ -82,7 +87,7 @@ Cost layer_cost(const Attention& op, const Tiling& tiling, const TilingContext& 
           const double count = tiles.count * widths;
           steps += count;
           const Shape tile{
-              cache.format.bytes(round_up(positions, block_of(context)) * cache.head_dim)};
+              cache.format.bytes(round_up(positions, block_of(cache, context)) * cache.head_dim)};
           stream_ns += tally.stream(context.dma, tile, {2 * count, head_cores});
           Vector step{rows, positions, own, fp32, fp32, fp32, cache.head_dim, 1};
           step.beta = float_field(op.softcap);
@@ -105,15 +110,15 @@ Cost layer_cost(const Attention& op, const Tiling& tiling, const TilingContext& 
 
 void offer_tilings(const Attention& op, const Offering& to) {
   const TilingContext& context = to.context;
-  const CacheShape& cache = context.graph.cache;
-  const std::int64_t block = block_of(context);
+  const CacheShape& cache = context.graph.cache_of(op.keys);
+  const std::int64_t block = block_of(cache, context);
   const std::int64_t block_bytes = 2 * cache.format.bytes(block * cache.head_dim);
   // Later passes see more of the cache than the one that the tiles are tuned for.
   std::vector<std::int64_t> widths = tile_sizes(
       ceil_div(cache.positions, block), context.mac_cols / std::gcd(block, context.mac_cols));
   while (!widths.empty() && widths.back() * block_bytes > to.room.slot_bytes) widths.pop_back();
 
-  const std::int64_t tokens = to.pass.tokens / context.phase.sequences;
+  const std::int64_t tokens = to.pass.tokens / caches_of(op, context);
   for (const std::int64_t ways : context.token_ways(tokens)) {
     for (std::int64_t heads = 1; heads <= op.heads_per_kv_head; ++heads) {
       if (op.heads_per_kv_head % heads != 0) continue;
@@ -132,7 +137,7 @@ Cost cost_of(const Attention& op, const Tiling& tiling, const TilingContext& con
   const double windowed =
       static_cast<double>(graph.windows.windowed_layers(graph.layers)) / graph.layers;
   const Cost full = layer_cost(op, tiling, context, pass, 0);
-  if (windowed == 0) return full;
+  if (windowed == 0 || !op.is_causal) return full;
   const Cost local = layer_cost(op, tiling, context, pass, graph.windows.positions);
   return {full.time_ns + windowed * (local.time_ns - full.time_ns),
           full.dram_ns + windowed * (local.dram_ns - full.dram_ns)};

@@ -13,12 +13,12 @@ constexpr std::int64_t kLargestTile = 1 << 20;  // a command's dimensions are li
 
 Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_t cols) const {
   if (view.is_cache()) {
-    const CacheLayout cache(graph.cache);
+    const CacheLayout cache(graph.cache_of(view));
     return {rows * cache.position_stride, cols / graph.cache.head_dim, cache.head_stride};
   }
   const std::int64_t pitch =
       view.is_activation() ? activations.placements[view.index].pitch : view.bytes(view.cols);
-  return {view.bytes(cols), view.is_one_row() ? 1 : rows, pitch};
+  return {view.bytes(cols), view.is_one_row() ? 1 : rows, pitch * view.row_step};
 }
 
 double TilingContext::fetch(Tally& tally, QueueId queue, const View& view, std::int64_t rows,

@@ -75,6 +75,11 @@ void offer_tilings(const MaskWrite& op, const Offering& to);
 void offer_tilings(const MaskedAttention& op, const Offering& to);
 void offer_tilings(const CacheAppend& op, const Offering& to);
 void offer_tilings(const KeyRearrangement& op, const Offering& to);
+void offer_tilings(const CacheReorder& op, const Offering& to);
+void offer_tilings(const RangeLimit& op, const Offering& to);
+inline void offer_tilings(const Call& /*op*/, const Offering& to) {
+  to.offer({});
+}
 
 Cost cost_of(const Embedding& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& context, Pass pass);
@@ -87,6 +92,13 @@ Cost cost_of(const MaskedAttention& op, const Tiling& tiling, const TilingContex
 Cost cost_of(const CacheAppend& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const KeyRearrangement& op, const Tiling& tiling, const TilingContext& context,
              Pass pass);
+Cost cost_of(const CacheReorder& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const RangeLimit& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+// No choice of the NPU's changes it.
+inline Cost cost_of(const Call& /*op*/, const Tiling& /*tiling*/, const TilingContext& /*context*/,
+                    Pass /*pass*/) {
+  return {};
+}
 
 // Rising sizes from 1 to `total`. From `quantum` on they are its multiples, and cut `total` evenly.
 std::vector<std::int64_t> tile_sizes(std::int64_t total, std::int64_t quantum = 1,
@@ -107,6 +119,12 @@ template <class Visit>
 void for_each_size(std::int64_t total, std::int64_t tile, Visit&& visit) {
   if (total >= tile) visit(tile, total / tile);
   if (total % tile != 0) visit(total % tile, std::int64_t{1});
+}
+
+// How many of a pass's sequences attend to one cache: the beams of a stream share its audio.
+inline std::int64_t sequences_per_cache(const Attention& op, const Graph& graph,
+                                        const Phase& phase) {
+  return op.keys.is_cross_cache() && phase.decodes() ? graph.beams : 1;
 }
 
 // The command of a row-wise operator, without its operands' places.

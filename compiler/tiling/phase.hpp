@@ -10,7 +10,7 @@
 
 namespace vp_npu {
 
-enum class PhaseKind : std::uint8_t { kPrefill, kDecode, kGemm };
+enum class PhaseKind : std::uint8_t { kPrefill, kDecode, kGemm, kEncoder };
 
 struct Phase {
   PhaseKind kind;
@@ -20,10 +20,17 @@ struct Phase {
   std::int64_t pass_tokens;    // likewise
   std::int64_t sequences = 1;  // in one pass, which then has a row for each
   std::int64_t cores = 0;      // 0 lets the search choose
+  // A pipeline: each stage has `cores` of its own, and the groups of `sequences` follow one
+  // another.
+  std::int64_t stages = 1;
+  std::int64_t groups = 1;
 
   bool decodes() const { return kind == PhaseKind::kDecode; }
   bool is_gemm() const { return kind == PhaseKind::kGemm; }
-  std::string name() const { return is_gemm() ? "gemm" : decodes() ? "decode" : "prefill"; }
+  bool encodes() const { return kind == PhaseKind::kEncoder; }
+  std::string name() const {
+    return is_gemm() ? "gemm" : encodes() ? "encoder" : decodes() ? "decode" : "prefill";
+  }
   std::int64_t rows_of(Stage stage) const {
     return sequences * (stage == Stage::kHead ? 1 : pass_tokens);
   }

@@ -121,6 +121,9 @@ void offer_tilings(const Sampling& op, const Offering& to) {
   const std::int64_t candidates = op.rule.most_candidates(op.logits.cols);
   offer_grid(to, 1, 1, tile_sizes(op.logits.cols, kAlignment), [&](Tiling& tiling) {
     tiling[BufferUse::kInput] = {1, op.logits.bytes(tiling.cols), tiling.slots};
+    tiling[BufferUse::kSecondInput] = {1, op.allowed.bytes(tiling.cols), tiling.slots};
+    if (op.token_ids.exists())
+      tiling[BufferUse::kThirdInput] = {1, op.token_ids.bytes(1 + op.rule.candidates)};
     tiling[BufferUse::kState] = {1, bytes_of(DataType::kFp32)};
     tiling[BufferUse::kScores] = {1, bytes_of(DataType::kFp32, candidates)};
     tiling[BufferUse::kOutput] = {1, bytes_of(DataType::kInt32, candidates)};
@@ -132,6 +135,7 @@ Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& cont
   const QueueId queue = context.dma.store();
   const SamplingRule& rule = op.rule;
   const auto draws = static_cast<double>(pass.tokens);
+  const bool ranks = context.graph.beams > 1;
   const Operand fp32 = typed(DataType::kFp32);
   const Operand ids = typed(DataType::kInt32);
   const Opcode first_pass = rule.candidates != 0 ? Opcode::kTopK
@@ -142,9 +146,13 @@ Cost cost_of(const Sampling& op, const Tiling& tiling, const TilingContext& cont
     tally.transfer(queue, Direction::kRead, context.tile_shape(op.logits, 1, cols),
                    {draws * count});
     tally.vector(first_pass, {1, cols, ids, fp32, fp32, {}, rule.candidates}, draws * count);
-    if (rule.nucleus_of_all) tally.vector(Opcode::kLogSumExp, {1, cols, fp32, fp32}, draws * count);
+    if (rule.nucleus_of_all || ranks)
+      tally.vector(Opcode::kLogSumExp, {1, cols, fp32, fp32}, draws * count);
+    if (!op.allowed.exists()) return;
+    tally.transfer(queue, Direction::kRead, {op.allowed.bytes(cols)}, {draws * count});
+    tally.vector(Opcode::kMask, {1, cols, fp32, fp32, op.allowed.format.operand()}, draws * count);
   });
-  if (rule.candidates != 0) {
+  if (rule.candidates != 0 && !ranks) {
     tally.vector(Opcode::kNucleus, {1, rule.candidates, fp32, fp32}, draws);
     tally.vector(Opcode::kSample, {1, rule.candidates, ids, fp32, fp32, ids}, draws);
   }

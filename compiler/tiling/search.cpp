@@ -90,7 +90,7 @@ class Search {
       add({phase.sequences, 0}, 1);
       return total;
     }
-    if (op.stage == Stage::kHead || phase.is_gemm()) {
+    if (op.stage == Stage::kHead || op.rows != 0) {
       add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
       return total;
     }

@@ -27,7 +27,8 @@ std::int64_t MatrixLayout::row_bytes() const {
 }
 
 MatrixLayout lay_out(const Constant& constant, std::int64_t mac_rows) {
-  const bool scaled = is_integer(constant.format.stored);
+  const DataType type = constant.format.stored;
+  const bool scaled = is_integer(type) && type != DataType::kInt32;  // that type holds indices
   const std::int64_t group = scaled ? constant.format.group : 0;
   const std::int64_t width =
       constant.in_panels ? panel_cols(group, constant.input_block_cols, mac_rows) : constant.cols;

@@ -6,6 +6,9 @@
 
 namespace vp_npu {
 
+// Leads the names of the tensors that a speech model's encoder phase reads.
+constexpr const char* kEncoderPrefix = "encoder.";
+
 // One row of a model's tensor, by the name of its ConstantPart.
 struct WeightRow {
   const std::string& name;

@@ -33,6 +33,7 @@ class Layering {
     apply(request_.model ? with_model(workload, request_, notices_) : workload);
     if (!request_.hardware.empty()) hardware_.apply_file(request_.hardware, Layer::kHardwareFile);
     apply(command_line());
+    assume_speech_prompt(values_);
     if (request_.model) assume_for_model(request_, values_);
     for (const Setting& setting : request_.implied) {
       if (!values_.has(setting.key)) values_.put(setting);

@@ -77,24 +77,8 @@ void read_stride(WorkloadValues& values, Workload& workload) {
   workload.kv_block_positions = std::max<std::int64_t>(1, stride / row);
 }
 
-}  // namespace
-
-void read_execution(WorkloadValues& values, Workload& workload) {
-  workload.layer_runs = read_layers(values, workload.model.layers);
-  workload.batch = values.integer("decode.batch");
-  workload.fuses = values.flag("compiler.fusion");
-  workload.prefers_sram_cache = values.text("memory.kv_cache_location") == "sram";
-  workload.gpu_layers = values.find<std::int64_t>("model.gpu_layers");
-  if (workload.gpu_layers > workload.model.layers) {
-    throw InputError(values.origin("model.gpu_layers"),
-                     "the model has only " + describe(values.origin("model.num_layers")),
-                     fmt::format("lower it to {}", workload.model.layers));
-  }
-  read_cache_use(values, workload);
-  read_stride(values, workload);
-}
-
-void settle_cores(const Hardware& hardware, const WorkloadValues& values, Workload& workload) {
+void read_tensor_parallel(const Hardware& hardware, const WorkloadValues& values,
+                          Workload& workload) {
   const std::string key = "model.tensor_parallel";
   if (!values.has(key)) return;
   const Json given = json_of(values.setting(key));
@@ -110,6 +94,34 @@ void settle_cores(const Hardware& hardware, const WorkloadValues& values, Worklo
     throw InputError(values.origin(key), "this is no number of cores",
                      "use true, false or a number from 1 up");
   }
+}
+
+}  // namespace
+
+void read_execution(WorkloadValues& values, Workload& workload) {
+  workload.layer_runs = read_layers(values, workload.model.layers);
+  workload.batch = values.integer("decode.batch");
+  workload.fuses = values.flag("compiler.fusion");
+  workload.prefers_sram_cache = values.text("memory.kv_cache_location") == "sram";
+  workload.gpu_layers = values.find<std::int64_t>("model.gpu_layers");
+  if (workload.gpu_layers > workload.model.layers) {
+    throw InputError(values.origin("model.gpu_layers"),
+                     "the model has only " + describe(values.origin("model.num_layers")),
+                     fmt::format("lower it to {}", workload.model.layers));
+  }
+  workload.overlaps_dma = values.flag("compiler.dma_overlap");
+  read_cache_use(values, workload);
+  read_stride(values, workload);
+}
+
+void settle_cores(const Hardware& hardware, const WorkloadValues& values, Workload& workload) {
+  read_tensor_parallel(hardware, values, workload);
+  const std::int64_t each = std::max<std::int64_t>(1, workload.cores);
+  if (workload.pipeline_stages * each <= hardware.cores()) return;
+  throw InputError(values.origin("model.pipeline_stages"),
+                   fmt::format("stages of {} need {} cores, and the hardware has {}", each,
+                               workload.pipeline_stages * each, hardware.cores()),
+                   "lower it or model.tensor_parallel, or raise hardware.cores");
 }
 
 }  // namespace vp_npu

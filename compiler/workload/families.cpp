@@ -31,6 +31,12 @@ std::map<std::string, Options> families(std::int64_t hidden_dim) {
                                      {"model.activation", "geglu"s},
                                      {"model.embedding_scale", std::sqrt(hidden_dim)},
                                      {"prefill.attention.mode", "sliding_window"s}});
+  const Options gpt2 = with(llama, {{"model.tied_embeddings", true},
+                                    {"model.norm", "layer"s},
+                                    {"model.activation", "gelu_tanh"s},
+                                    {"model.biases", "all"s},
+                                    {"model.learned_positions", true},
+                                    {"model.rotary_embedding", false}});
   return {{"llama", llama},
           {"phi3", llama},
           {"qwen2", with(qwen, {{"model.biases", "qkv"s}})},
@@ -44,12 +50,10 @@ std::map<std::string, Options> families(std::int64_t hidden_dim) {
                                   {"model.local_rope_theta", 1e4},
                                   {"prefill.attention.window", std::int64_t{1024}},
                                   {"prefill.attention.full_every", std::int64_t{6}}})},
-          {"gpt2", with(llama, {{"model.tied_embeddings", true},
-                                {"model.norm", "layer"s},
-                                {"model.activation", "gelu_tanh"s},
-                                {"model.biases", "all"s},
-                                {"model.learned_positions", true},
-                                {"model.rotary_embedding", false}})}};
+          {"gpt2", gpt2},
+          {"whisper", with(gpt2, {{"model.activation", "gelu"s},
+                                  {"model.vocab_size", std::int64_t{51865}},
+                                  {"model.max_positions", std::int64_t{448}}})}};
 }
 
 }  // namespace

@@ -17,13 +17,13 @@ bool describes_model(const std::string& key) {
   static const std::set<std::string> kHowToRun{
       "model.weight_precision",     "model.weight_group_size",     "model.lm_head_precision",
       "model.activation_precision", "model.kv_cache_dtype",        "model.kv_zero_points",
-      "model.tensor_parallel",      "model.activation_group_size", "model.gpu_layers"};
+      "model.tensor_parallel",      "model.activation_group_size", "model.gpu_layers",
+      "model.pipeline_stages"};
   const std::vector<WorkloadKey>& keys = workload_keys();
   return (starts_with(key, "model.") || starts_with(key, "prefill.attention.")) &&
-         kHowToRun.count(key) == 0 &&
-         std::any_of(keys.begin(), keys.end(), [&](const WorkloadKey& known) {
-           return known.parameter.name == key && !known.is_planned();
-         });
+         kHowToRun.count(key) == 0 && !starts_with(key, kPlacementKeys) &&
+         std::any_of(keys.begin(), keys.end(),
+                     [&](const WorkloadKey& known) { return known.parameter.name == key; });
 }
 
 void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values) {
@@ -41,8 +41,11 @@ void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values)
     values.notice(fmt::format("prefill.max_seq_len is not given: assumed {}", *prompt));
   }
   values.assume("prefill.max_seq_len", *prompt);
+  // A transcript that is cut short loses words, so it gets all the room that there is.
+  const bool transcribes = request.has_checkpoint && values.has("model.audio_positions");
   values.assume("decode.max_new_tokens",
-                std::clamp<std::int64_t>(positions - *prompt, 0, request.usual_new_tokens));
+                std::clamp<std::int64_t>(positions - *prompt, 0,
+                                         transcribes ? positions : request.usual_new_tokens));
 }
 
 }  // namespace

@@ -19,8 +19,21 @@ void read_lengths(WorkloadValues& values, Workload& workload);
 void read_smart_mask(WorkloadValues& values, const Workload& workload);
 // Needs its precisions and lengths too.
 void read_execution(WorkloadValues& values, Workload& workload);
+// Beams and the vocabulary's subset. Needs all of the above.
+void read_search(WorkloadValues& values, Workload& workload);
+// model.placement and model.pipeline_stages. Likewise.
+void read_placement(WorkloadValues& values, Workload& workload);
 
-// model.tensor_parallel, which needs the hardware.
+// Throws InputError.
+[[noreturn]] void refuse_pair(const WorkloadValues& values, const std::string& key,
+                              const std::string& other);
+
+// Before the values are complete: a speech model brings its own prompt.
+void assume_speech_prompt(WorkloadValues& values);
+// None for a text model. Needs the workload's model and lengths.
+std::optional<Speech> read_speech(WorkloadValues& values, const Workload& workload);
+
+// model.tensor_parallel and model.pipeline_stages, against the hardware.
 void settle_cores(const Hardware& hardware, const WorkloadValues& values, Workload& workload);
 
 }  // namespace vp_npu

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/graph/row_format.hpp"
 #include "compiler/workload/model_options.hpp"
+#include "compiler/workload/speech.hpp"
 #include "models/arch/config/input_error.hpp"
 #include "models/arch/data_type.hpp"
 
@@ -59,6 +61,9 @@ struct SamplingRule {
   }
 };
 
+// What runs an operator, in the order of `model.placement`'s choices.
+enum class Executor : std::uint8_t { kNpu, kGpu, kHost };
+
 // Layers that follow one another.
 struct LayerRun {
   std::int64_t first;
@@ -83,6 +88,7 @@ struct Workload {
   std::string name;         // the file's, without folder or extension
   std::vector<Gemm> gemms;  // instead of a model and its lengths
   ModelShape model;
+  std::optional<Speech> speech;  // then `model` is the decoder
   Precisions precisions;
   std::optional<std::uint64_t> weights_seed;  // if the weights are random
 
@@ -93,12 +99,17 @@ struct Workload {
   std::int64_t context_len = 0;
   std::vector<LayerRun> layer_runs;  // those that run, rising
   std::int64_t batch = 1;
-  std::int64_t kv_block_positions = 1;     // decode reads whole blocks
-  std::int64_t cores = 0;                  // that share each layer; 0 lets the compiler choose
-  std::optional<std::int64_t> gpu_layers;  // none if the streams cannot use a GPU
+  std::int64_t beam_size = 1;
+  std::int64_t kv_block_positions = 1;        // decode reads whole blocks
+  std::int64_t cores = 0;                     // that share each layer; 0 lets the compiler choose
+  std::int64_t pipeline_stages = 1;           // groups of cores that each decode some of the layers
+  std::optional<std::int64_t> gpu_layers;     // none if the streams cannot use a GPU
+  std::map<std::string, Executor> placement;  // the operators that the NPU does not run
 
   SamplingRule sampling;
-  std::optional<std::int64_t> eos_token;  // instead of the checkpoint's
+  std::optional<std::int64_t> eos_token;      // instead of the checkpoint's
+  std::vector<std::uint32_t> vocab_subset;    // empty for all tokens
+  std::vector<std::uint32_t> special_tokens;  // the checkpoint's, which stay in any subset
 
   Constraints constraints;
 
@@ -108,6 +119,7 @@ struct Workload {
   bool smart_mask = false;  // the cache's layout; every pass then has a whole chunk
   bool prefers_sram_cache = false;
   bool fuses = true;
+  bool overlaps_dma = true;
   bool until_eos = false;
   TilePolicy prefill_policy = TilePolicy::kMaxThroughput;
   TilePolicy decode_policy = TilePolicy::kMinLatency;
@@ -115,6 +127,12 @@ struct Workload {
   Origins origins;  // by workload key, such as "model.num_layers"
 
   bool is_gemm() const { return !gemms.empty(); }
+  std::int64_t sequences() const { return batch * beam_size; }  // that decode together
+  // The host works between launches.
+  bool is_guided() const { return speech || beam_size > 1; }
+  bool may_cache_in_sram() const {
+    return !is_guided() && placement.empty() && pipeline_stages == 1;
+  }
 };
 
 inline RowFormat cache_format(const Workload& workload) {

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "compiler/workload/speech.hpp"
 #include "models/arch/config/settings.hpp"
 
 namespace vp_npu {
@@ -11,7 +12,6 @@ namespace {
 using namespace std::string_literals;
 using Words = std::vector<std::string>;
 
-constexpr double kLargestBatch = 256;  // a token in the FIFO has 8 bits for its sequence
 constexpr double kLargestExactInteger = 9007199254740991;
 
 WorkloadKey required(Parameter parameter) {
@@ -22,26 +22,8 @@ WorkloadKey optional(Parameter parameter) {
   return {std::move(parameter), Presence::kOptional};
 }
 
-// A choice of which only `supported` work so far.
-WorkloadKey partly(WorkloadKey key, Words supported) {
-  for (std::string& word : supported) word = json_text(ParameterValue(word));
-  key.supported = std::move(supported);
-  return key;
-}
-
-// Only the default works so far, or its `synonyms` in JSON.
-WorkloadKey planned(const std::string& name, const ParameterValue& value, Words synonyms = {}) {
-  synonyms.insert(synonyms.begin(), json_text(value));
-  return {{name, value}, Presence::kDefaulted, synonyms};
-}
-
-// A key of a feature that is missing; `harmless` values are those of a file that does not use it.
-WorkloadKey absent(const std::string& name, Words harmless = {}) {
-  return {{name}, Presence::kOptional, std::move(harmless)};
-}
-
 WorkloadKey free_form(const std::string& name) {
-  return {{name}, Presence::kOptional, std::nullopt, true};
+  return {{name}, Presence::kOptional, true};
 }
 
 Parameter count(const std::string& name, std::int64_t lowest = 1) {
@@ -72,17 +54,19 @@ Parameter choice(const std::string& name, const Words& choices) {
   return Parameter::choice(name, choices, "");
 }
 
+Parameter placement(const char* name) {
+  return choice(std::string(kPlacementKeys) + name, {"npu", "gpu", "host"});
+}
+
 std::vector<WorkloadKey> make_keys() {
   const Words weight_types{"int8", "int4", "fp16", "bf16", "fp32"};
-  const Words decoders{"llama", "qwen2", "qwen3", "phi3", "gemma2", "gemma3", "gpt2"};
-  Words families = decoders;
-  families.emplace_back("whisper");
+  const Words families{"llama", "qwen2", "qwen3", "phi3", "gemma2", "gemma3", "gpt2", "whisper"};
   return {
       optional({"name", ""s}),
       optional({"description", ""s}),
 
       optional({"model.name", ""s}),
-      partly({choice("model.architecture", families)}, decoders),
+      {choice("model.architecture", families)},
       required(count("model.num_layers")),
       required(count("model.hidden_dim")),
       required(count("model.num_heads")),
@@ -125,12 +109,29 @@ std::vector<WorkloadKey> make_keys() {
       optional(integer("model.logits_offset", -UINT16_MAX, 0)),
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
       free_form("model.tensor_parallel"),
+      {count("model.pipeline_stages")},
       optional(integer("model.gpu_layers", 0, UINT16_MAX)),
-      planned("model.placement", "npu"s),
-      absent("model.placement.all", {R"("npu")"}),
-      absent("model.encoder_layers"),
-      absent("model.mel_bins", {"80"}),
-      absent("audio.seconds", {"30"}),
+      {placement("all")},
+      optional(placement("encoder")),
+      optional(placement("embed")),
+      optional(placement("qkv_proj")),
+      optional(placement("attention")),
+      optional(placement("o_proj")),
+      optional(placement("cross_q_proj")),
+      optional(placement("cross_attention")),
+      optional(placement("cross_o_proj")),
+      optional(placement("up_proj")),
+      optional(placement("gate_up_proj")),
+      optional(placement("down_proj")),
+      optional(placement("lm_head")),
+      optional(placement("sample")),
+      optional(count("model.encoder_layers")),
+      optional(integer("model.mel_bins", 1, 1024)),
+      optional(integer("model.audio_positions", 1, 1 << 16)),
+      optional(flag("model.multilingual")),
+      optional(real("audio.seconds", 1e-6, kLongestAudioSeconds)),
+      optional({"audio.language", ""s}),
+      optional(choice("audio.task", {"transcribe", "translate"})),
       free_form(kGemmKey),
 
       required(count("prefill.max_seq_len")),
@@ -149,13 +150,13 @@ std::vector<WorkloadKey> make_keys() {
       {choice("decode.decode_graph", {"static_token_step"})},
       {choice("decode.loop_mode", {"fixed", "until_eos"})},
       optional(count("decode.eos_token", 0)),
-      {Parameter::integer("decode.batch", 1, 1, kLargestBatch, "")},
-      planned("decode.beam_size", std::int64_t{1}),
+      {Parameter::integer("decode.batch", 1, 1, kMostSequences, "")},
+      {Parameter::integer("decode.beam_size", 1, 1, kMostSequences, "")},
       optional(real("decode.sampling.temperature", 0, 1e3)),
       optional(count("decode.sampling.top_k", 0)),
       optional(real("decode.sampling.top_p", 0, 1)),
       optional(integer("decode.sampling.seed", 0, UINT32_MAX)),
-      absent("decode.vocab_subset"),
+      free_form("decode.vocab_subset"),
 
       // These describe the hardware, which has their defaults and all ranges but the last.
       optional({"memory.sram_size_kb", std::int64_t{}}),
@@ -171,6 +172,7 @@ std::vector<WorkloadKey> make_keys() {
       {choice("memory.weight_compression", {"none", "int4_pack"})},
 
       {Parameter::flag("compiler.fusion", true, "")},
+      {Parameter::flag("compiler.dma_overlap", true, "")},
 
       optional(limit("constraints.latency_target_ms")),
       optional(limit("constraints.ttft_target_ms")),

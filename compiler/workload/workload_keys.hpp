@@ -1,8 +1,7 @@
-// Every key of a workload file: its type, its default and how much of it works.
+// Every key of a workload file: its type and its default.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +16,9 @@ constexpr std::int64_t kMaxDimension = (1 << 21) - 1;
 constexpr double kMaxMacs = 0x1p58;
 
 constexpr std::int64_t kTokenIdBytes = 4;
+constexpr std::int64_t kMostSequences = 256;  // a token in the FIFO has 8 bits for its sequence
 constexpr const char* kGemmKey = "gemm";
+constexpr const char* kPlacementKeys = "model.placement.";  // and then an operator, or "all"
 
 enum class Presence : std::uint8_t {
   kDefaulted,  // left out, it has the parameter's default
@@ -28,12 +29,7 @@ enum class Presence : std::uint8_t {
 struct WorkloadKey {
   Parameter parameter;
   Presence presence = Presence::kDefaulted;
-  // If only some values work so far: those, as JSON text.
-  std::optional<std::vector<std::string>> supported;
   bool is_free_form = false;  // it takes several types, and its reader checks them
-
-  // A key whose feature is missing altogether has no type yet.
-  bool is_planned() const { return supported && parameter.choices.empty(); }
 };
 
 // In the order of a resolved workload.

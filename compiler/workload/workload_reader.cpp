@@ -30,7 +30,8 @@ void check_total_work(const Workload& workload, const WorkloadValues& values) {
   const auto context = static_cast<double>(workload.context_len);
   const auto queries = static_cast<double>(model.heads * model.head_dim);
   const double layer = hidden * (4 * queries + 3 * model.ffn_dim) + 2 * queries * context;
-  const double macs = workload.batch * context * (model.layers * layer + hidden * model.vocab_size);
+  const double macs =
+      workload.sequences() * context * (model.layers * layer + hidden * model.vocab_size);
   if (macs > kMaxMacs) {
     throw InputError(values.origin("model.num_layers"),
                      fmt::format("with model.hidden_dim = {}, model.ffn_dim = {} and {} tokens of "
@@ -69,6 +70,11 @@ void read_constraints(WorkloadValues& values, Workload& workload) {
 
 }  // namespace
 
+void refuse_pair(const WorkloadValues& values, const std::string& key, const std::string& other) {
+  throw InputError(values.origin(key), "it does not go with " + describe(values.origin(other)),
+                   "leave out one of the two");
+}
+
 Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   Workload workload;
   workload.name = read_name(values);
@@ -83,8 +89,11 @@ Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   workload.weights_seed = values.find<std::int64_t>("model.weights_seed");
   workload.has_weights = has_checkpoint || workload.weights_seed;
   read_lengths(values, workload);
+  workload.speech = read_speech(values, workload);
   read_decoding(values, workload);
   read_execution(values, workload);
+  read_search(values, workload);
+  read_placement(values, workload);
   check_total_work(workload, values);
   read_constraints(values, workload);
   for (const char* key : {"constraints.max_power_mw", "constraints.thermal_budget_mw"}) {

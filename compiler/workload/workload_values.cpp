@@ -29,16 +29,11 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
     known.push_back(key.parameter.name);
     if (key.parameter.name != setting.key) continue;
     Setting checked = setting;
-    if (!setting.is_null() && !key.is_planned() && !key.is_free_form) {
+    if (!setting.is_null() && !key.is_free_form) {
       checked.value = checked_value(setting, key.parameter);
     }
     given_.put(checked);
     return;
-  }
-  for (const WorkloadKey& key : workload_keys()) {
-    if (key.is_planned() && starts_with(setting.key, key.parameter.name + ".")) {
-      refuse_unsupported(setting.origin, {});
-    }
   }
   if (starts_with(setting.key, std::string(kGemmKey) + ".")) refuse_gemm_list(setting.origin);
   known.insert(known.end(), other_keys.begin(), other_keys.end());
@@ -54,8 +49,15 @@ bool WorkloadValues::put_shorthand(const Setting& setting) {
     given_.put(spelt);
     return true;
   }
+  if (setting.key == "model.placement" && setting.value) {
+    Setting all = setting;
+    all.key = std::string(kPlacementKeys) + "all";
+    put(all);
+    return true;
+  }
   const bool is_greedy = setting.key == "decode.sampling" && written == R"("greedy")";
-  const bool is_section = setting.key == "decode.sampling" || setting.key == "model.rope_scaling";
+  const bool is_section = setting.key == "decode.sampling" || setting.key == "model.rope_scaling" ||
+                          setting.key == "model.placement";
   if (!is_greedy && !(is_section && setting.is_null())) return false;
   for (const WorkloadKey& key : workload_keys()) {
     if (starts_with(key.parameter.name, setting.key + "."))
@@ -81,14 +83,6 @@ void WorkloadValues::refuse_keys_of_a_model() const {
 
 void WorkloadValues::complete() {
   refuse_keys_of_a_model();
-  // First, because a file for a missing feature rightly lacks the required keys.
-  for (const WorkloadKey& key : workload_keys()) {
-    if (!key.supported || !has(key.parameter.name)) continue;
-    const Setting given = setting(key.parameter.name);
-    if (std::count(key.supported->begin(), key.supported->end(), text_of(given)) == 0) {
-      refuse_unsupported(given.origin, *key.supported);
-    }
-  }
   for (const WorkloadKey& key : workload_keys()) {
     const std::string& name = key.parameter.name;
     if (!applies(name)) continue;
@@ -136,8 +130,7 @@ Setting WorkloadValues::setting(const std::string& key) const {
 Settings WorkloadValues::resolved() const {
   Settings settings;
   for (const WorkloadKey& key : workload_keys()) {
-    const bool unused = key.is_planned() && key.presence == Presence::kOptional;
-    if (!unused && applies(key.parameter.name)) settings.push_back(setting(key.parameter.name));
+    if (applies(key.parameter.name)) settings.push_back(setting(key.parameter.name));
   }
   return settings;
 }

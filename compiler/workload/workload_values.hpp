@@ -18,7 +18,7 @@ class WorkloadValues {
   // `other_keys` are not the workload's, but may be what an unknown key meant.
   void put(const Setting& setting, const std::vector<std::string>& other_keys = {});
 
-  // Ends the input: refuses what is missing or not supported, and fills in the fixed defaults.
+  // Ends the input: refuses what is missing, and fills in the fixed defaults.
   void complete();
 
   // Gives `key` a value that follows from others, if it has none.
@@ -58,7 +58,7 @@ class WorkloadValues {
 
   LayeredSettings& given() { return given_; }
 
-  // Every key that means something for this version, in the table's order.
+  // Every key that applies, in the table's order.
   Settings resolved() const;
 
  private:

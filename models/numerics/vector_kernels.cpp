@@ -45,6 +45,21 @@ void mask(Row a, Row attended) {
   map_lanes(a.size, a.values, select, a.values, attended.values);
 }
 
+void power(Row real, Row imaginary) {
+  const auto squares = [](Floats x, Floats y) HWY_ATTR { return hn::MulAdd(x, x, y * y); };
+  map_lanes(real.size, real.values, squares, real.values, imaginary.values);
+}
+
+void clamp_below(Row a, float least) {
+  transform(
+      a, [least](Floats x) HWY_ATTR { return hn::IfThenElse(x < splat(least), splat(least), x); });
+}
+
+void logarithm(Row a, float factor, float least) {
+  clamp_below(a, least);
+  for (std::int64_t col = 0; col < a.size; ++col) a.values[col] = factor * std::log(a.values[col]);
+}
+
 // A masked score stays -inf, whatever the factor and the cap.
 void scale_scores(Row a, float alpha, float cap) {
   transform(a, [alpha, cap](Floats x) HWY_ATTR {
@@ -151,6 +166,12 @@ void compute_row(Opcode opcode, const Vector& vector, std::int64_t row,
       return;
     case Opcode::kMask:
       return mask(a, b);
+    case Opcode::kPower:
+      return power(a, b);
+    case Opcode::kLog:
+      return logarithm(a, alpha, beta);
+    case Opcode::kClamp:
+      return clamp_below(a, *b.values + beta);
     case Opcode::kAdd:
       return add(a, b);
     case Opcode::kMul:

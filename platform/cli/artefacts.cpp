@@ -54,13 +54,14 @@ Job load_job(const Options& options, const Catalogue& catalogue) {
   if (compiled.workload.is_gemm() && options.has_input()) refuse_values_of_gemm(source_of(options));
   Input input =
       read_input(options, stored_tokenizer(stored, options), compiled.workload.model.family);
-  check_compiled_lengths(compiled.workload, input, options);
+  if (!compiled.workload.speech || input.texts.empty())
+    check_compiled_lengths(compiled.workload, input, options);
   if (!stored.weights_checksum && is_present(options.operand / kWeightsFile)) {
     input.notices.push_back(
         fmt::format("{} {}, so the run is timing only", kWeightsFile, kOutdated));
   } else if (stored.weights_checksum && !compiled.workload.weights_seed && !options.has_input()) {
     stored.weights_checksum.reset();
-    input.notices.emplace_back(kNoInputNotice);
+    input.notices.emplace_back(no_input_notice(compiled.workload));
   }
   Job job{reuse_context(stored, options.operand, compiled, reload(request_for(input, options))),
           input};

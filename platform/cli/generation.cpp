@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "platform/cli/console.hpp"
+#include "platform/cli/transcript.hpp"
 
 namespace vp_npu {
 
@@ -30,8 +31,13 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
   }
   if (outcome.fault) return;
 
-  if (outcome.sequences.front().met_stop_token && stream_ && text_.empty() && !options_.chat)
+  const SequenceOutcome& first = outcome.sequences.front();
+  if (inference_.workload.speech) {
+    for (const std::string& notice : transcript_notices(inference_.workload, outcome))
+      result["notices"].push_back(notice);
+  } else if (first.met_stop_token && stream_ && text_.empty() && !options_.chat) {
     result["notices"].push_back("the model ended the text at once; a chat model needs --chat");
+  }
 
   Result& output = result["output"];
   if (!options_.score.empty()) {
@@ -40,9 +46,10 @@ void Generation::finish(const InferenceOutcome& outcome, Result& result) {
     output["scored_tokens"] = outcome.scored_tokens;
     return;
   }
-  output = describe_sequence(inference_.prompt, outcome.sequences.front());
-  // A batch goes on after its first sequence has ended.
-  candidates_.resize(std::min(candidates_.size(), outcome.sequences.front().tokens.size() + 1));
+  output = describe_sequence(inference_.prompt, first);
+  // A batch goes on after its first sequence has ended, and audio after its first window.
+  const TokenIds& followed = first.windows.empty() ? first.tokens : first.windows.front().tokens;
+  candidates_.resize(std::min(candidates_.size(), followed.size() + 1));
   if (options_.top_k != 0) output["top_logits"] = top_logits();
   if (outcome.sequences.size() == 1) return;
   for (std::size_t index = 0; index < outcome.sequences.size(); ++index)
@@ -62,6 +69,7 @@ Result Generation::describe_sequence(const TokenIds& prompt,
   output["prompt_ids"] = prompt;
   output["next_token"] = sequence.next_token;
   output["ended_by"] = sequence.met_stop_token ? "eos" : "max_new_tokens";
+  if (inference_.workload.speech) describe_transcript(job_, sequence, output);
   return output;
 }
 
@@ -75,8 +83,9 @@ void Generation::inspect(const std::vector<float>& logits) {
       !std::all_of(logits.begin(), logits.end(), [](float logit) { return std::isfinite(logit); });
   if (options_.top_k == 0) return;
   std::vector<Candidate> all;
-  for (std::uint32_t id = 0; id < logits.size(); ++id) {
-    if (!std::isnan(logits[id])) all.push_back({id, logits[id]});
+  const TokenIds& subset = job_.context.logit_tokens;
+  for (std::uint32_t col = 0; col < logits.size(); ++col) {
+    if (!std::isnan(logits[col])) all.push_back({subset.empty() ? col : subset[col], logits[col]});
   }
   const auto end = all.begin() + std::min<std::int64_t>(options_.top_k, all.size());
   std::partial_sort(all.begin(), end, all.end(), [](const Candidate& a, const Candidate& b) {

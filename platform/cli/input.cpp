@@ -5,6 +5,7 @@
 
 #include "compiler/artefacts/ready_context.hpp"
 #include "compiler/emit/context_file.hpp"
+#include "compiler/workload/special_tokens.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/files.hpp"
 #include "models/arch/config/layered_settings.hpp"
@@ -66,9 +67,14 @@ void check_vocabulary(const TokenIds& ids, std::int64_t vocabulary, const Option
   }
 }
 
+std::int64_t streams_of(const Input& input) {
+  return static_cast<std::int64_t>(std::max(input.texts.size(), input.audio.size()));
+}
+
 void check_batch(const Input& input, const Options& options, Configuration& configuration) {
   const std::int64_t batch = configuration.workload.batch;
-  const auto prompts = static_cast<std::int64_t>(input.texts.size());
+  const std::int64_t prompts = streams_of(input);
+  const char* noun = input.audio.empty() ? "prompts" : "recordings";
   if (batch == 1 && prompts <= 1) return;
   const Origin& origin = configuration.workload.origins.at("decode.batch");
   if (!options.score.empty() || options.subcommand == Subcommand::kCompare) {
@@ -79,21 +85,35 @@ void check_batch(const Input& input, const Options& options, Configuration& conf
   if (prompts > batch) {
     throw InputError(
         {source_of(options)},
-        fmt::format("there are {} prompts, but {}", prompts, describe(origin)),
+        fmt::format("there are {} {}, but {}", prompts, noun, describe(origin)),
         fmt::format("give fewer, or {} decode.batch={}",
                     options.subcommand == Subcommand::kExec ? "compile again with" : "--set",
                     prompts));
   }
   if (prompts == 0 || prompts == batch) return;
   configuration.notices.push_back(
-      fmt::format("{} has more sequences than prompts, so they take {}", describe(origin),
+      fmt::format("{} has more sequences than {}, so they take {}", describe(origin), noun,
                   prompts == 1 ? "the same one" : fmt::format("the {} in turn", prompts)));
+}
+
+void complete_audio(Input& input, const Options& options, Configuration& configuration) {
+  input.texts.push_back(speech_prompt(configuration.workload));
+  if (!input.audio.empty() || !configuration.hardware.moves_data ||
+      options.subcommand == Subcommand::kCompile) {
+    return;
+  }
+  input.audio.push_back(
+      std::make_shared<const Samples>(rising_tone(configuration.workload.speech->samples())));
+  configuration.notices.emplace_back(
+      "the audio is assumed to be a rising tone; --audio gives another");
 }
 
 }  // namespace
 
 Input read_input(const Options& options, const fs::path& beside, const std::string& family) {
   Input input;
+  for (const fs::path& file : options.audio)
+    input.audio.push_back(std::make_shared<const Samples>(read_recording(file, input.notices)));
   find_tokenizer(options, beside, input);
   if (input.tokenizer) read_text(options, family, *input.tokenizer, input);
   for (const std::vector<std::int64_t>& ids : options.prompt_ids) {
@@ -108,6 +128,7 @@ Input read_input(const Options& options, const fs::path& beside, const std::stri
 }
 
 std::string source_of(const Options& options) {
+  if (!options.audio.empty()) return "--audio";
   if (!options.score.empty()) return "--score";
   return options.prompts.empty() ? options.prompt_ids_source : "--prompt";
 }
@@ -123,7 +144,10 @@ ConfigurationRequest request_for(const Input& input, const Options& options) {
   std::int64_t tokens = 0;
   for (const TokenIds& text : input.texts)
     tokens = std::max<std::int64_t>(tokens, input.window_start.size() + text.size());
-  if (const auto prompts = static_cast<std::int64_t>(input.texts.size()); prompts > 1)
+  std::size_t samples = 0;
+  for (const auto& audio : input.audio) samples = std::max(samples, audio->size());
+  if (samples != 0) set("audio.seconds", static_cast<double>(samples) / kSampleRate);
+  if (const std::int64_t prompts = streams_of(input); prompts > 1)
     request.implied.push_back(setting("decode.batch", prompts));
   if (!options.score.empty()) {
     set("prefill.logits", std::string("all"));
@@ -157,6 +181,7 @@ void complete_input(Input& input, const Options& options, Configuration& configu
     notices.push_back(fmt::format("only the length of {} is kept; give the input to `exec` again",
                                   source_of(options)));
   }
+  if (workload.speech) complete_audio(input, options, configuration);
   if (!input.texts.empty()) return;
 
   input.texts.push_back(counting_prompt(workload));

@@ -1,12 +1,15 @@
-// What a run is given to read: a prompt or a text to score, as tokens. Bad input is an InputError.
+// What a run is given to read: a prompt or a text to score, as tokens, or audio. Bad input is an
+// InputError.
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "platform/cli/options.hpp"
+#include "platform/runtime/audio/recording.hpp"
 #include "platform/runtime/tokenizer/tokenizer.hpp"
 
 namespace vp_npu {
@@ -18,6 +21,7 @@ struct Input {
   TokenIds chat_stop_tokens;               // with --chat
   std::optional<Tokenizer> own_tokenizer;  // the model's, if --tokenizer replaces it
   Notices notices;
+  std::vector<std::shared_ptr<const Samples>> audio;
 };
 
 // `beside` is where the tokenizer lies unless the options name one. `family` is the model's.

@@ -62,13 +62,14 @@ Job compile_job(const Options& options, const Registry& registry) {
     refuse_values_of_gemm(source_of(options));
   }
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
+  if (input.tokenizer) checkpoint.special_tokens = input.tokenizer->special_tokens();
   Configuration configuration =
       configure_for_dumps(request_for(input, options), options, checkpoint, registry);
   if (has_own_weights && configuration.workload.weights_seed) {
     configuration.notices.emplace_back(
         "model.weights_seed replaces the checkpoint's weights with random ones");
   } else if (has_own_weights && !checkpoint.weights) {
-    configuration.notices.emplace_back(kNoInputNotice);
+    configuration.notices.emplace_back(no_input_notice(configuration.workload));
   }
   complete_input(input, options, configuration);
   return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware)),
@@ -82,11 +83,25 @@ void check_requested_values(const Job& job, const Options& options) {
                       : options.dump                             ? "--dump"
                                                                  : nullptr;
   if (asker != nullptr && job.configuration.workload.is_gemm()) refuse_values_of_gemm(asker);
+  if (asker != nullptr && job.configuration.workload.beam_size > 1) {
+    throw InputError({asker}, "it follows one sequence, and beams change places",
+                     "set decode.beam_size to 1");
+  }
+  if (asker != nullptr && job.configuration.workload.pipeline_stages > 1) {
+    throw InputError({asker}, "it follows one sequence, and a pipeline has several under way",
+                     "set model.pipeline_stages to 1");
+  }
+  if (options.subcommand == Subcommand::kCompare && job.configuration.workload.speech) {
+    throw InputError({asker}, "not supported yet for whisper",
+                     "run twice with --dump, and compare the two folders");
+  }
   if (asker != nullptr && !job.write_weights) {
     throw InputError(
         {asker}, "a timing run computes no values",
         options.subcommand == Subcommand::kExec
             ? "give a prompt, to streams that were compiled with weights"
+        : job.configuration.workload.speech
+            ? "give a --model with weights and --audio, or --set model.weights_seed=1"
             : "give a --model with weights and a prompt, or --set model.weights_seed=1");
   }
   if (!options.dump) return;
@@ -104,6 +119,7 @@ Inference inference_of(Job& job, const Options& options) {
   const Workload& workload = job.configuration.workload;
   Inference inference{job.context, workload, job.input.texts.front(), job.write_weights};
   inference.further_prompts.assign(job.input.texts.begin() + 1, job.input.texts.end());
+  inference.audio = job.input.audio;
   inference.stop_tokens = stop_tokens_of(job, job.input.chat_stop_tokens);
   if (!options.score.empty())
     inference.scored_windows = scored_windows(job.input, workload.prompt_tokens);

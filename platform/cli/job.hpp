@@ -9,8 +9,10 @@
 namespace vp_npu {
 
 // Computing on a made-up prompt would take long and tell nothing.
-constexpr const char* kNoInputNotice =
-    "without --prompt, --prompt-ids or --score, the run is timing only";
+inline const char* no_input_notice(const Workload& workload) {
+  return workload.speech ? "without --audio, the run is timing only"
+                         : "without --prompt, --prompt-ids or --score, the run is timing only";
+}
 
 struct Job : ReadyContext {
   Input input;

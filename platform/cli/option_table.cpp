@@ -44,6 +44,7 @@ const std::vector<OptionInfo>& option_table() {
       {"prompt", "TEXT", all, "the text to continue; repeat it for a batch"},
       {"chat", "", all, "make the prompt a user's turn, in the model's own format"},
       {"prompt-ids", "LIST", all, "the prompt as token ids, such as 1,15043,3186; repeatable too"},
+      {"audio", "FILE", both, "the speech to transcribe; repeat it for a batch"},
       {"score", "FILE", both, "measure the perplexity of a text"},
       {"tokenizer", "PATH", all, "a tokenizer.json or GGUF file; the model's by default"},
       {"top-k", "N", simulators, "report the N largest logits of each step"},
@@ -73,7 +74,7 @@ const std::vector<std::string>& reserved_subcommands() {
 }
 
 const std::vector<std::string>& reserved_options() {
-  static const std::vector<std::string> names{"audio", "fast"};
+  static const std::vector<std::string> names{"fast"};
   return names;
 }
 

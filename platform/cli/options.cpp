@@ -103,11 +103,9 @@ void take_operand(const std::vector<std::string>& words, const SubcommandInfo& c
 }
 
 void check_combination(const std::set<std::string>& given, const Options& options) {
-  static const std::vector<std::pair<std::string, std::string>> kExclusive{{"prompt", "prompt-ids"},
-                                                                           {"prompt", "score"},
-                                                                           {"prompt-ids", "score"},
-                                                                           {"dump", "score"},
-                                                                           {"top-k", "score"}};
+  static const std::vector<std::pair<std::string, std::string>> kExclusive{
+      {"prompt", "prompt-ids"}, {"prompt", "score"}, {"prompt-ids", "score"}, {"dump", "score"},
+      {"top-k", "score"},       {"audio", "prompt"}, {"audio", "prompt-ids"}, {"audio", "score"}};
   for (const auto& [one, other] : kExclusive) {
     if (given.count(one) != 0 && given.count(other) != 0)
       throw InputError({"--" + one}, "it does not go with --" + other, "leave out one of the two");
@@ -151,7 +149,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
                        "leave it out");
     }
     if (!seen.insert(info.name).second && !value.empty() &&
-        !holds<std::string>({"set", "against-set", "prompt", "prompt-ids"}, info.name)) {
+        !holds<std::string>({"set", "against-set", "prompt", "prompt-ids", "audio"}, info.name)) {
       throw InputError(origin, "it is given twice", "give it once");
     }
     apply_option(info.name, value, options);

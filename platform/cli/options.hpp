@@ -49,6 +49,7 @@ struct Options {
   std::vector<std::vector<std::int64_t>> prompt_ids;
   std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
+  std::vector<std::filesystem::path> audio;  // one for each stream
   std::int64_t top_k = 0;
   std::optional<TensorSelection> dump;
   Against against;
@@ -65,7 +66,7 @@ struct Options {
   LogLevel log_level = LogLevel::kInfo;
 
   bool reads_text() const { return !prompts.empty() || !score.empty(); }
-  bool has_input() const { return reads_text() || !prompt_ids.empty(); }
+  bool has_input() const { return reads_text() || !prompt_ids.empty() || !audio.empty(); }
 };
 
 // `arguments` are without the program's name. Throws InputError.

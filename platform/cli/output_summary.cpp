@@ -14,6 +14,7 @@ std::string in_quotes(const Result& text) {
 
 std::string tokens_text(const Result& sequence) {
   const std::vector<std::uint32_t> ids = sequence["token_ids"];
+  if (ids.empty() && sequence.contains("windows")) return "none";
   if (ids.empty()) return "none written; the next is " + sequence["next_token"].dump();
   return fmt::format("{}{}", fmt::join(ids, ", "),
                      sequence["ended_by"] == "eos" ? " (end of text)" : "");
@@ -39,7 +40,11 @@ std::string top_logits_text(const Result& result) {
 std::string generated_text(const Result& result) {
   if (!result.contains("/output/next_token"_json_pointer)) return "";
   const Result& output = result["output"];
-  if (!output.contains("sequences")) return entry_text("Tokens", tokens_text(output));
+  if (!output.contains("sequences")) {
+    const Result language = output.value("language", Result());
+    return (language.is_null() ? "" : entry_text("Language", language)) +
+           entry_text("Tokens", tokens_text(output));
+  }
   std::string text;
   for (std::size_t index = 0; index < output["sequences"].size(); ++index) {
     const Result& sequence = output["sequences"][index];

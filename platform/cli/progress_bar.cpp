@@ -33,7 +33,9 @@ void ProgressBar::launch_started(const Launch& launch, Picoseconds /*time*/) {
   steps_ = decodes
                ? inference_.workload.max_new_tokens
                : std::accumulate(prefill_chunks_.begin(), prefill_chunks_.end(), std::int64_t{0});
-  if (decodes) earlier_steps_ = 0;
+  if (phase_ == "encoder" || (!decodes && inference_.workload.speech)) steps_ = 1;
+  if (decodes || inference_.workload.speech) earlier_steps_ = 0;
+  hidden_ |= inference_.workload.speech && !shows_decode_;  // a transcript is being printed
 }
 
 void ProgressBar::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/,

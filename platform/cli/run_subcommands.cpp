@@ -32,8 +32,10 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   files.retire(kVcdFile);
   files.retire(kPerfettoFile);
   if (options.subcommand == Subcommand::kExec) return;
-  for (const char* phase : {"prefill", "decode", "gemm", "gpu_prefill", "gpu_decode"})
-    files.retire(CompiledPhase{phase}.file_name());
+  for (const std::string executor : {"", "gpu_", "host_"}) {
+    for (const char* phase : {"encoder", "prefill", "decode", "gemm"})
+    files.retire(CompiledPhase{executor + phase}.file_name());
+  }
 }
 
 void log_estimates(const Options& options, const Compilation& compilation) {
@@ -41,7 +43,7 @@ void log_estimates(const Options& options, const Compilation& compilation) {
     for (std::size_t op = 0; op < plan.estimates_ms.size(); ++op) {
       log_line(options, LogLevel::kDebug,
                fmt::format("{} {}: estimated at {}", plan.phase.name(),
-                           compilation.graph.operators[op].name, time_text(plan.estimates_ms[op])));
+                           compilation.network_of(plan.phase).graph.operators[op].name, time_text(plan.estimates_ms[op])));
     }
   }
 }

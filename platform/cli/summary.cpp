@@ -40,7 +40,11 @@ std::string model(const Result& workload) {
   return entry_text(
              "Model",
              fill(std::string(workload["model"]["name"].is_null() ? "{name}" : "{model/name}") +
-                      ": {model/architecture}, {model/num_layers} layers, hidden "
+                      ": {model/architecture}, " +
+                      (workload["model"]["encoder_layers"].is_null()
+                           ? ""
+                           : "{model/encoder_layers} encoder and ") +
+                      "{model/num_layers} layers, hidden "
                       "{model/hidden_dim}, "
                       "{model/num_heads} heads "
                       "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary "
@@ -108,6 +112,11 @@ std::string headline(const Result& result) {
                            rate_text(rate), rate_text(each), batch, time_text(1e3 / each))});
   }
   rows.push_back({"Whole inference", time_text(result["total_ms"])});
+  if (result.contains("realtime_factor")) {
+    rows.push_back({"Real-time factor", fmt::format("{:.1f} ({:.4g} s of audio)",
+                                                    result["realtime_factor"].get<double>(),
+                                                    result["audio_seconds"].get<double>())});
+  }
   return "\n" + table_text(rows, "ll");
 }
 
@@ -144,10 +153,12 @@ std::string phases(const Result& result) {
                               phase["dram_write_bytes"].get<double>()),
                     phase["bound"]});
     meanings += fmt::format("  {} is bound by {}.\n", name, explain_bound(phase["bound"]));
-    if (!phase.contains("gpu")) continue;
-    meanings += fmt::format(
-        "  {} of it is the GPU's, in {} hand-overs; the row's use and traffic are the NPU's.\n",
-        time_text(phase["gpu"]["time_ms"]), phase["gpu"]["hand_overs"].dump());
+    for (const auto& [key, owner] : {std::pair{"gpu", "GPU"}, std::pair{"host_cpu", "host"}}) {
+      if (!phase.contains(key)) continue;
+      meanings += fmt::format(
+          "  {} of it is the {}'s, in {} hand-overs; the row's use and traffic are the NPU's.\n",
+          time_text(phase[key]["time_ms"]), owner, phase[key]["hand_overs"].dump());
+    }
   }
   return "\n" + table_text(rows, "lrrrrrrrl") + "\n" + meanings + kMeaningOfUse;
 }

@@ -5,7 +5,7 @@
 
 #include "firmware/stream_format.h"
 #include "include/vp_npu/device.hpp"
-#include "platform/soc/gpu.hpp"
+#include "platform/soc/helper.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -32,6 +32,7 @@ void require_usable(vp_npu_status status, const CompiledPhase& phase) {
 
 Drivers::Drivers(Soc& soc) : soc_(&soc), hooks_(soc.host().driver_hooks()) {
   if (soc.gpu() != nullptr) gpu_hooks_ = soc.host().gpu_hooks();
+  if (soc.host_executor() != nullptr) host_hooks_ = soc.host().executor_hooks();
 }
 
 vp_npu_device& Drivers::npu() {
@@ -41,6 +42,10 @@ vp_npu_device& Drivers::npu() {
     require(vp_npu_open(&gpu_, &*gpu_hooks_), "open the GPU");
     npu_.gpu = &gpu_;
   }
+  if (host_hooks_) {
+    require(vp_npu_open(&host_, &*host_hooks_), "open the host's executor");
+    npu_.host = &host_;
+  }
   is_open_ = true;
   return npu_;
 }
@@ -48,6 +53,9 @@ vp_npu_device& Drivers::npu() {
 template <class Visit>
 void Drivers::each_stream(const Context& context, Visit visit) {
   for (const CompiledPhase& phase : context.phases) require_usable(visit(npu(), phase), phase);
+  for (const CompiledPhase& phase : context.host_phases) {
+    if (host_hooks_) require_usable(visit(host_, phase), phase);
+  }
   if (!has_gpu()) return;
   for (const CompiledPhase& phase : context.gpu_phases) require_usable(visit(gpu_, phase), phase);
 }
@@ -77,17 +85,20 @@ void Drivers::load_streams(const Context& context, Address base) {
 }
 
 std::string Drivers::explain(vp_npu_status status, const std::string& phase) const {
-  if (status != VP_NPU_FAULTED && status != VP_NPU_GPU_FAULTED) return vp_npu_status_text(status);
+  if (!is_fault(status)) return vp_npu_status_text(status);
   const bool is_npu = status == VP_NPU_FAULTED;
-  const vp_npu_device& device = is_npu ? npu_ : gpu_;
+  const bool is_gpu = status == VP_NPU_GPU_FAULTED;
+  const vp_npu_device& device = is_npu ? npu_ : is_gpu ? gpu_ : host_;
   std::string detail = device.fault_code < kFaultNames.size() ? kFaultNames[device.fault_code] : "";
   if (soc_ != nullptr) {
-    const auto& fault = (is_npu ? soc_->npu() : soc_->gpu()->executor()).last_fault();
+    Helper* helper = is_gpu ? soc_->gpu() : soc_->host_executor();
+    const auto& fault = (is_npu ? soc_->npu() : helper->executor()).last_fault();
     if (fault) detail = fault->detail;
   }
-  return fmt::format("{}: {} at offset {:#x}: {}",
-                     CompiledPhase{is_npu ? phase : "gpu_" + phase}.file_name(),
-                     vp_npu_status_text(status), device.fault_offset, detail);
+  return fmt::format(
+      "{}: {} at offset {:#x}: {}",
+      CompiledPhase{is_npu ? phase : (is_gpu ? "gpu_" : "host_") + phase}.file_name(),
+      vp_npu_status_text(status), device.fault_offset, detail);
 }
 
 void Drivers::require(vp_npu_status status, const char* action) {

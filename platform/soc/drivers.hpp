@@ -1,4 +1,4 @@
-// The C driver's handles for the NPU and the GPU, with its statuses as messages.
+// The C driver's handles for the NPU and its helpers, with its statuses as messages.
 #pragma once
 
 #include <optional>
@@ -28,6 +28,10 @@ class Drivers {
   void check_streams(const Context& context);
   void load_streams(const Context& context, Address base);
 
+  static bool is_fault(vp_npu_status status) {
+    return status == VP_NPU_FAULTED || status == VP_NPU_GPU_FAULTED ||
+           status == VP_NPU_HOST_FAULTED;
+  }
   // For people. `phase` is the one that was launched last.
   std::string explain(vp_npu_status status, const std::string& phase) const;
   // Throws std::runtime_error unless all is well.
@@ -39,9 +43,9 @@ class Drivers {
 
   Soc* soc_ = nullptr;  // which knows more of a fault than the registers tell
   vp_npu_hooks hooks_;
-  std::optional<vp_npu_hooks> gpu_hooks_;
+  std::optional<vp_npu_hooks> gpu_hooks_, host_hooks_;
   bool is_open_ = false;
-  vp_npu_device npu_{}, gpu_{};
+  vp_npu_device npu_{}, gpu_{}, host_{};
 };
 
 }  // namespace vp_npu

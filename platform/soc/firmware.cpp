@@ -6,6 +6,7 @@
 #include "firmware/parameter_block.h"
 #include "models/numerics/number_formats.hpp"
 #include "platform/soc/drivers.hpp"
+#include "platform/soc/guided_run.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -41,6 +42,8 @@ class Firmware {
       vp_npu_set_gpu_layers(&drivers_.npu(), *layers);
     outcome_.host_times.resize(phases_.size());
     outcome_.sequences.resize(inference_.workload.batch);
+    if (inference_.workload.is_guided())
+      return run_guided({inference_, soc_, memory_, outcome_, drivers_});
 
     start_ = host_.now();
     host_busy_ = host_.busy_time();
@@ -154,8 +157,7 @@ class Firmware {
   void end_run(vp_npu_status status) {
     charge_host();
     outcome_.total_time = host_.now() - start_;
-    if (status != VP_NPU_FAULTED && status != VP_NPU_GPU_FAULTED)
-      return Drivers::require(status, "run the request");
+    if (!Drivers::is_fault(status)) return Drivers::require(status, "run the request");
     outcome_.fault = drivers_.explain(status, phases_[phase_].name);
   }
 

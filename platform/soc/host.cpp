@@ -93,6 +93,25 @@ vp_npu_hooks Host::gpu_hooks() {
   return hooks_for<kGpuBase, InterruptController::kGpu>();
 }
 
+void Host::attach_executor(const sc_core::sc_signal_in_if<bool>& done, bool follows_gpu) {
+  executed_ = &done;
+  has_gpu_ = follows_gpu;
+}
+
+// The host does that work itself, so it neither sleeps nor takes an interrupt. The executor
+// charges the launch.
+vp_npu_hooks Host::executor_hooks() {
+  vp_npu_hooks hooks =
+      has_gpu_ ? hooks_for<kGpuBase + VP_NPU_REGISTER_SPACE_BYTES, InterruptController::kGpu>()
+               : gpu_hooks();
+  hooks.wait_for_interrupt = hooks.pause = [](void* host) {
+    const auto& done = *static_cast<Host*>(host)->executed_;
+    if (!done.read()) sc_core::wait(done.posedge_event());
+  };
+  hooks.before_launch = nullptr;
+  return hooks;
+}
+
 void Host::set_npu_vector(std::uint32_t vector) {
   access_register(Direction::kWrite, kControllerBase + InterruptController::kFirstVector, vector);
 }

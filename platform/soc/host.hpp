@@ -29,9 +29,13 @@ class Host : public sc_core::sc_module {
   // From any process: ends `run` with that exception.
   void abandon(std::exception_ptr failure);
 
+  // The model of its own CPU has the last page of registers, and raises `done` after each stream.
+  void attach_executor(const sc_core::sc_signal_in_if<bool>& done, bool follows_gpu);
+
   // For the firmware:
   vp_npu_hooks driver_hooks();
   vp_npu_hooks gpu_hooks();
+  vp_npu_hooks executor_hooks();
   void set_npu_vector(std::uint32_t vector);
   const std::map<std::uint32_t, std::int64_t>& interrupts_taken() const { return interrupts_; }
   Picoseconds now() const;
@@ -55,6 +59,8 @@ class Host : public sc_core::sc_module {
   sc_core::sc_time interrupt_time_;
   sc_core::sc_time poll_time_;
   std::map<std::uint32_t, std::int64_t> interrupts_;  // by vector
+  const sc_core::sc_signal_in_if<bool>* executed_ = nullptr;
+  bool has_gpu_ = false;
   Picoseconds asleep_ = 0;
   std::function<void()> firmware_;
   sc_core::sc_event started_;

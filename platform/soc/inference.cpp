@@ -6,7 +6,8 @@
 
 #include "firmware/parameter_block.h"
 #include "platform/soc/firmware.hpp"
-#include "platform/soc/gpu.hpp"
+#include "platform/soc/guided_run.hpp"
+#include "platform/soc/helper.hpp"
 #include "platform/soc/soc.hpp"
 
 namespace vp_npu {
@@ -54,7 +55,8 @@ TensorSink reporting_to(Host& host, const TensorSink& sink) {
 InferenceOutcome run_inference(const Inference& inference, const Hardware& hardware,
                                const Registry& registry) {
   check_traffic_range(hardware, inference.context.dram.bytes());
-  Soc soc("soc", hardware, registry, !inference.context.gpu_phases.empty());
+  Soc soc("soc", hardware, registry, !inference.context.gpu_phases.empty(),
+          !inference.context.host_phases.empty());
   const ContextMemory memory(soc, inference.context);
   Probe& probe = soc.npu().probe();
   Statistics statistics(probe, hardware.clock_mhz());
@@ -65,16 +67,18 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
   TokenForcer forcer(memory, inference.forced_tokens);
   if (!inference.forced_tokens.empty()) probe.attach(forcer);
   for (Listener* listener : inference.listeners) probe.attach(*listener);
-  Gpu* gpu = soc.gpu();
-  if (gpu != nullptr && inference.gpu_monitor != nullptr) {
-    gpu->share_writes_with(probe);
-    gpu->executor().probe().attach(*inference.gpu_monitor);
+  for (Helper* helper : {soc.gpu(), soc.host_executor()}) {
+    if (helper == nullptr || inference.gpu_monitor == nullptr) continue;
+    helper->share_writes_with(probe);
+    helper->executor().probe().attach(*inference.gpu_monitor);
   }
 
   InferenceOutcome outcome;
   soc.host().run([&] { run_firmware(inference, soc, memory, outcome); });
   outcome.phases = statistics.phases();
-  if (gpu != nullptr) outcome.gpu_work = gpu->take_work();
+  if (soc.gpu() != nullptr) outcome.gpu_work = soc.gpu()->take_work();
+  if (soc.host_executor() != nullptr) outcome.host_work = soc.host_executor()->take_work();
+  if (inference.workload.is_guided()) gather_phases(outcome);
   return outcome;
 }
 

@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/artefacts/ready_context.hpp"
 #include "models/arch/hardware.hpp"
+#include "platform/runtime/audio/recording.hpp"
 #include "platform/runtime/tokenizer/tokenizer.hpp"
 #include "platform/soc/tensor_tap.hpp"
 #include "traces/result/run_result.hpp"
@@ -31,7 +33,10 @@ struct Inference {
   std::vector<TokenIds> scored_windows;  // instead of a prompt; each starts at position 0
   // For the rest of a batch. Sequences beyond them take the prompts again, from the first.
   std::vector<TokenIds> further_prompts;
-  Listener* gpu_monitor = nullptr;  // hears the GPU, and of all that is written to DRAM
+  Listener* gpu_monitor = nullptr;  // hears both helpers, and of all that is written to DRAM
+  // For a speech model, instead of the prompts and taken in turn likewise. The longest lasts
+  // audio.seconds. A timing run needs none.
+  std::vector<std::shared_ptr<const Samples>> audio;
 
   const TokenIds& prompt_of(std::size_t sequence) const {
     const std::size_t given = sequence % (1 + further_prompts.size());
@@ -39,17 +44,26 @@ struct Inference {
   }
 };
 
+struct WindowOutcome {
+  TokenIds prompt;
+  TokenIds tokens;
+  bool met_stop_token = false;
+  bool is_silent = false;  // then its tokens are not among the sequence's
+};
+
 struct SequenceOutcome {
   TokenIds tokens;
   std::uint32_t next_token = 0;  // chosen, and not yet in the cache
   bool met_stop_token = false;
+  std::vector<WindowOutcome> windows;  // of its audio
 };
 
 struct InferenceOutcome : RunMeasures {
   std::optional<std::string> fault;  // for people; if there was one, the rest is incomplete
   std::vector<SequenceOutcome> sequences;
   std::int64_t scored_tokens = 0;
-  double surprise = 0;  // their negative log-likelihood, in all
+  double surprise = 0;                       // their negative log-likelihood, in all
+  std::vector<Picoseconds> beam_step_times;  // with the host's part
 };
 
 // Takes the logits after prefill and after each step.

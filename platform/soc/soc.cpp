@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 #include <utility>
 
+#include "models/arch/gpu.hpp"
 #include "models/common/registry.hpp"
 #include "models/dram/dram.hpp"
 #include "models/transport/traffic_generator.hpp"
-#include "platform/soc/gpu.hpp"
+#include "platform/soc/helper.hpp"
 
 namespace vp_npu {
 namespace {
@@ -22,7 +23,7 @@ TrafficPattern traffic_pattern(const Hardware& hardware) {
 }  // namespace
 
 Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry,
-         bool has_gpu)
+         bool has_gpu, bool host_executes)
     : sc_module(name),
       hardware_(std::move(hardware)),
       clock_(hardware_.clock_mhz()),
@@ -40,11 +41,17 @@ Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   interrupts_.lines[InterruptController::kGpu].bind(gpu_irq_);
   interrupts_.irq.bind(irq_);
   host_.irq.bind(irq_);
-  if (has_gpu) {
-    gpu_ = std::make_unique<Gpu>(hardware_);
-    register_bus_.devices.bind(gpu_->executor().regs);
-    gpu_->executor().mem.bind(bus_.npu);
-    gpu_->executor().irq.bind(gpu_irq_);
+  const auto add_helper = [this](const Hardware& described, sc_core::sc_signal<bool>& line) {
+    auto helper = std::make_unique<Helper>(described);
+    register_bus_.devices.bind(helper->executor().regs);
+    helper->executor().mem.bind(bus_.npu);
+    helper->executor().irq.bind(line);
+    return helper;
+  };
+  if (has_gpu) gpu_ = add_helper(gpu_hardware(hardware_), gpu_irq_);
+  if (host_executes) {
+    host_executor_ = add_helper(host_hardware(hardware_), executed_);
+    host_.attach_executor(executed_, has_gpu);
   }
   if (const TrafficPattern pattern = traffic_pattern(hardware_); pattern.gbps > 0) {
     traffic_ =

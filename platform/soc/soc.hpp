@@ -13,18 +13,20 @@
 namespace vp_npu {
 
 class Dram;
-class Gpu;
+class Helper;
 class TrafficGenerator;
 
 class Soc : public sc_core::sc_module {
  public:
   Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry& registry,
-      bool has_gpu = false);
+      bool has_gpu = false, bool host_executes = false);
   ~Soc() override;
 
   Npu& npu() { return npu_; }
   Host& host() { return host_; }
-  Gpu* gpu() { return gpu_.get(); }
+  Helper* gpu() { return gpu_.get(); }
+  Helper* host_executor() { return host_executor_.get(); }
+  const Hardware& hardware() const { return hardware_; }
 
  private:
   Hardware hardware_;
@@ -35,9 +37,10 @@ class Soc : public sc_core::sc_module {
   RegisterBus register_bus_{"register_bus"};
   InterruptController interrupts_{"interrupts"};
   std::unique_ptr<Dram> dram_;
-  std::unique_ptr<Gpu> gpu_;
+  std::unique_ptr<Helper> gpu_, host_executor_;
   std::unique_ptr<TrafficGenerator> traffic_;  // if the hardware asks for it
   sc_core::sc_signal<bool> npu_irq_{"npu_irq"}, gpu_irq_{"gpu_irq"}, irq_{"irq"};
+  sc_core::sc_signal<bool> executed_{"executed"};
 };
 
 // The DRAM below the background traffic's.

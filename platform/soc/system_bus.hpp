@@ -15,7 +15,7 @@
 namespace vp_npu {
 
 constexpr Address kRegisterBase = 0x40001000;
-constexpr Address kRegisterWindowBytes = 0x3000;  // the NPU, the interrupt controller and the GPU
+constexpr Address kRegisterWindowBytes = 0x4000;  // the NPU, the interrupt controller and helpers
 constexpr Address kDramBase = 0x80000000;
 
 class SystemBus : public sc_core::sc_module {

@@ -30,10 +30,17 @@ void TensorTap::launch_started(const Launch& launch, Picoseconds /*time*/) {
   decodes_ = launch.entry == "decode";
   start_ = memory_.sequence_field(VP_NPU_SEQUENCE_POSITION);
   length_ = memory_.sequence_field(VP_NPU_SEQUENCE_LENGTH);
+  const auto is_zero = [&](std::int64_t parameter) {
+    return decode_int32(memory_.read(RegionId::kParameters, parameter, 4).data()) == 0;
+  };
   follows_launch_ =
-      decodes_ ||
-      decode_int32(memory_.read(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE_INDEX, 4).data()) == 0;
+      decodes_ || (is_zero(VP_NPU_PARAM_SEQUENCE_INDEX) && is_zero(VP_NPU_PARAM_DETECTS_LANGUAGE));
   operator_id_ = 0;
+}
+
+// A call may be the last operator, and leave the logits.
+void TensorTap::launch_finished(bool faulted, std::int64_t /*instructions*/, Picoseconds /*time*/) {
+  if (!faulted && follows_launch_) close_operator();
 }
 
 void TensorTap::command_started(const Execution& execution, const SequencerState& /*state*/) {
@@ -75,7 +82,7 @@ void TensorTap::open_operator() {
 }
 
 void TensorTap::close_operator() {
-  if (operator_id_ == kFirstOperator) take_inputs();
+  if (operator_id_ == kFirstOperator && phase_->name != "encoder") take_inputs();
   for (const Tap& tap : phase_->taps) {
     if (tap.operator_id == operator_id_ && sink_.wants(id_of(tap.name))) take(tap);
   }
@@ -115,7 +122,7 @@ void TensorTap::take(const Tap& tap) const {
                        ? smart_mask.cache(tap, now.position, now.step_end)
                        : read_cache(tap));
   } else if (tap.stage < Stage::kOutput) {
-    sink_.take(id, read_rows(tap, 0, now.tokens));
+    sink_.take(id, read_rows(tap, 0, tap.rows != 0 ? tap.rows : now.tokens));
   } else if (is_last_chunk) {
     sink_.take(id, read_rows(tap, tap.stage == Stage::kOutput ? now.tokens - 1 : 0, 1));
   }

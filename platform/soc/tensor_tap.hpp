@@ -22,6 +22,7 @@ class TensorTap : public Listener {
   TensorTap(const ContextMemory& memory, TensorSink sink);
 
   void launch_started(const Launch& launch, Picoseconds time) override;
+  void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;
   void command_started(const Execution& execution, const SequencerState& state) override;
 
  private:

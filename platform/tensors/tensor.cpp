@@ -46,9 +46,9 @@ bool operator==(const TensorId& a, const TensorId& b) {
 
 const std::vector<std::string>& tensor_names() {
   static const std::vector<std::string> names{
-      "token",     "position", "embed",      "attention_norm", "qkv",      "k_cache",
-      "v_cache",   "mask",     "attention",  "o_proj",         "ffn_norm", "ffn_activation",
-      "down_proj", "hidden",   "final_norm", "logits"};
+      "log_mel",        "token",     "position", "embed",      "attention_norm", "qkv",
+      "k_cache",        "v_cache",   "mask",     "attention",  "o_proj",         "ffn_norm",
+      "ffn_activation", "down_proj", "hidden",   "final_norm", "logits"};
   return names;
 }
 

@@ -11,9 +11,15 @@ from pathlib import Path
 import functional
 import grid
 import timing
+import transcription
 from figures import Program
 
-PARTS = {"timing": timing.measure, "grid": grid.measure, "functional": functional.measure}
+PARTS = {
+    "timing": timing.measure,
+    "grid": grid.measure,
+    "functional": functional.measure,
+    "speech": transcription.measure,
+}
 
 
 def main() -> int:

@@ -71,6 +71,21 @@ def test_chat_ends_its_turn(program, download):
     assert "Paris" in output["text"]
 
 
+@pytest.mark.parametrize("chat", [pytest.param(False, marks=pytest.mark.slow), True])
+def test_beams(program, download, chat):
+    """The chat ends by itself, so that texts of different lengths compete."""
+    folder = download(SMOL if chat else GPT2)
+    keys = FP32 | {"decode.beam_size": 5, "decode.max_new_tokens": 20}
+    prompt = ["--chat", "--prompt", "What is 2 + 2?"] if chat else ["--prompt", PROMPTS["fact"]]
+    output = program.result("--model", folder, *prompt, keys=keys)["output"]
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    ids = torch.tensor([output["prompt_ids"]])
+    expected = model.generate(
+        ids, attention_mask=torch.ones_like(ids), num_beams=5, do_sample=False, max_new_tokens=20
+    )
+    assert output["prompt_ids"] + output["token_ids"] == expected[0].tolist()
+
+
 def test_perplexity(program, published, tmp_path):
     folder, tokenizer, model = published
     (tmp_path / "text").write_text(LONG_PROMPT)

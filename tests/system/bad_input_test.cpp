@@ -36,7 +36,7 @@ TEST_CASE("a bad workload gets one message with file, key, value and remedy") {
   refused(R"(, "num_layers": 2)", R"(, "memory": {"sram_size_kb": 4})",
           {"memory.sram_size_kb = 4", "at least"});
   refused(R"(, "num_layers": 2)", R"(, "decode": {"beam_size": 4})",
-          {"decode.beam_size = 4", "not supported yet"});
+          {"decode.beam_size = 4", "does not go with decode.max_new_tokens"});
 }
 
 TEST_CASE("the SRAM size that a refusal asks for is enough") {

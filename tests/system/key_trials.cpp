@@ -3,13 +3,14 @@
 namespace vp_npu::test {
 
 const std::vector<KeyTrial>& workload_trials() {
-  const std::string missing = "not supported yet";
   const std::string windows = "prefill.attention.mode=sliding_window prefill.attention.window=4";
   const std::string llama3 =
       "model.rope_scaling.type=llama3 model.rope_scaling.factor=8 "
       "model.rope_scaling.low_freq_factor=1 model.rope_scaling.high_freq_factor=4 "
       "model.rope_scaling.original_max_positions=32";
   const std::string sampled = "decode.sampling.temperature=2";
+  const std::string whisper =
+      "model.architecture=whisper model.audio_positions=8 prefill.prompt_tokens=null";
   // Tiles are a choice only if the matrices outgrow the SRAM.
   const std::string large =
       "model.weights_seed=null model.hidden_dim=512 model.ffn_dim=1024 prefill.max_seq_len=256 "
@@ -59,11 +60,28 @@ const std::vector<KeyTrial>& workload_trials() {
       {"model.weights_seed=2"},
       {"model.tensor_parallel=2", "hardware.cores=2 model.tensor_parallel=1"},
       {"model.gpu_layers=1"},
-      {"model.placement=gpu", "", missing},
-      {"model.placement.all=gpu", "", missing},
-      {"model.encoder_layers=2", "", missing},
-      {"model.mel_bins=128", "", missing},
-      {"audio.seconds=10", "", missing},
+      {"model.pipeline_stages=2", "hardware.cores=2 decode.batch=2 model.weights_seed=null"},
+      {"model.placement.all=gpu"},
+      {"model.placement.encoder=host", whisper},
+      {"model.placement.embed=host"},
+      {"model.placement.qkv_proj=host"},
+      {"model.placement.attention=host"},
+      {"model.placement.o_proj=host"},
+      {"model.placement.cross_q_proj=host", whisper},
+      {"model.placement.cross_attention=host", whisper},
+      {"model.placement.cross_o_proj=host", whisper},
+      {"model.placement.up_proj=host", whisper},
+      {"model.placement.gate_up_proj=host"},
+      {"model.placement.down_proj=host"},
+      {"model.placement.lm_head=host"},
+      {"model.placement.sample=host"},
+      {"model.encoder_layers=1", whisper},
+      {"model.mel_bins=128", whisper},
+      {"model.audio_positions=9", whisper},
+      {"model.multilingual=false", whisper},
+      {"audio.seconds=1", whisper},
+      {"audio.language=de", whisper},
+      {"audio.task=translate", whisper},
       {R"(gemm=[{"m":8,"k":8,"n":9}])", R"(gemm=[{"m":8,"k":8,"n":8}])", "", "gemm"},
       {"prefill.max_seq_len=64"},
       {"prefill.prompt_tokens=5"},
@@ -82,12 +100,13 @@ const std::vector<KeyTrial>& workload_trials() {
       {"decode.loop_mode=until_eos", "model.vocab_size=1 decode.eos_token=0"},
       {"decode.eos_token=0", "model.vocab_size=1 decode.loop_mode=until_eos"},
       {"decode.batch=2"},
-      {"decode.beam_size=2", "", missing},
+      {"decode.beam_size=2", "model.weights_seed=null"},
       {"decode.sampling.temperature=100", sampled},
       {"decode.sampling.top_k=2", sampled},
       {"decode.sampling.top_p=0.1", sampled},
       {"decode.sampling.seed=1", sampled},
-      {"decode.vocab_subset=[1]", "", missing},
+      {"decode.vocab_subset=[1]"},
+      {"compiler.dma_overlap=false"},
       {"memory.sram_size_kb=8"},
       {"memory.sram_banks=1"},
       {"memory.weight_cache_kb=64"},
@@ -130,6 +149,10 @@ const std::vector<KeyTrial>& hardware_trials() {
       {"weight_cache.bytes_per_cycle=8", cache},
       {"link.latency_cycles=500", cache},
       {"host.launch_us=50"},
+      {"host.candidate_ns=50", "", "", "tiny --set decode.beam_size=2"},
+      {"host.gflops=2", "", "", "tiny --set model.placement=host"},
+      {"host.kernel_us=50", "", "", "tiny --set model.placement=host"},
+      {"host.local_kb=16", "", "", "tiny --set model.placement=host"},
       {"host.interrupt_us=50"},
       {"gpu.gflops=1", "", "", gpu},
       {"gpu.launch_us=1", "", "", gpu},

@@ -80,6 +80,7 @@ Values ReferenceTransformer::step(std::uint32_t token) {
   for (const int layer : layers_) {
     const Values mixed = attention(layer, norm("attention_norm", layer, x));
     add_to(x, model_.post_norms ? norm("post_attention_norm", layer, mixed) : mixed);
+    listen(layer, x);
     const Values fed = feed_forward(layer, norm("ffn_norm", layer, x));
     add_to(x, model_.post_norms ? norm("post_ffn_norm", layer, fed) : fed);
   }

@@ -18,12 +18,16 @@ class ReferenceTransformer {
  public:
   // Weights are rounded as the workload stores them. Activations and the cache are not.
   ReferenceTransformer(const Workload& workload, WeightSource source);
+  virtual ~ReferenceTransformer() = default;
 
   // Appends the token, and returns the logits of the next.
   Values step(std::uint32_t token);
 
- private:
+ protected:
   using Matrix = std::vector<Values>;
+
+  // Between a layer's attention and its FFN.
+  virtual void listen(int /*layer*/, Values& /*x*/) {}
 
   const Matrix& matrix(const std::string& name, int layer, std::int64_t rows, std::int64_t cols,
                        const WeightFormat& format);

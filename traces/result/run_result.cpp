@@ -47,8 +47,9 @@ Result describe(const GpuWork& work) {
 void add_measures(const RunMeasures& run, const Hardware& hardware, Result& result) {
   for (std::size_t index = 0; index < run.phases.size(); ++index) {
     Result& phase = result["phases"][run.phases[index].name];
-    const std::int64_t tokens =
-        run.phases[index].name == "decode" ? run.tokens.size() : run.prefilled_tokens;
+    const std::int64_t tokens = run.phases[index].name == "decode"    ? run.tokens.size()
+                                : run.phases[index].name == "encoder" ? run.encoded_positions
+                                                                      : run.prefilled_tokens;
     // A step costs as much when some of its sequences have ended.
     const std::int64_t worked = run.phases[index].name == "decode"
                                     ? run.phases[index].step_times.size() *
@@ -64,6 +65,8 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     if (run.host_times.empty()) phase["host_utilization"] = nullptr;
   }
   for (const auto& [phase, work] : run.gpu_work) result["phases"][phase]["gpu"] = describe(work);
+  for (const auto& [phase, work] : run.host_work)
+    (result["phases"][phase]["host_cpu"] = describe(work)).erase("energy_mj");
   result["ttft_ms"] = to_ms(run.time_to_first_token);
   if (result.contains("/phases/gemm"_json_pointer)) {
     Result& gemm = result["phases"]["gemm"];
@@ -71,6 +74,10 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     result["ttft_ms"] = nullptr;
   }
   result["total_ms"] = to_ms(run.total_time);
+  if (run.audio_seconds != 0) {
+    result["audio_seconds"] = run.audio_seconds;
+    result["realtime_factor"] = 1e3 * run.audio_seconds / to_ms(run.total_time);
+  }
   result["constraints"] = judge(result);
   if (std::any_of(run.phases.begin(), run.phases.end(), used_dmi)) {
     result["notices"].push_back(

@@ -33,7 +33,10 @@ struct RunMeasures {
   Picoseconds total_time = 0;
   std::int64_t prefilled_tokens = 0;
   std::vector<std::uint32_t> tokens;
-  std::map<std::string, GpuWork> gpu_work;  // by phase
+  std::map<std::string, GpuWork> gpu_work;   // by phase
+  std::map<std::string, GpuWork> host_work;  // likewise, for operators on the host's CPU
+  std::int64_t encoded_positions = 0;
+  double audio_seconds = 0;  // of all streams
 };
 
 // `result` holds what the compiler planned, if that is known.

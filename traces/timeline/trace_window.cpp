@@ -57,8 +57,9 @@ IndexRange read_time(const Origin& origin) {
 
 void read_part(const Origin& origin, TraceWindow& window) {
   if (origin.key == "phase") {
-    if (origin.value != "prefill" && origin.value != "decode" && origin.value != "gemm") {
-      throw InputError(origin, "there is no such phase", "use prefill, decode or gemm");
+    if (origin.value != "prefill" && origin.value != "decode" && origin.value != "gemm" &&
+        origin.value != "encoder") {
+      throw InputError(origin, "there is no such phase", "use prefill, decode, encoder or gemm");
     }
     window.phase = origin.value;
   } else if (origin.key == "token") {

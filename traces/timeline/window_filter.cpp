@@ -46,6 +46,13 @@ void WindowFilter::begin_launch(const std::string& phase) {
     for (const Share& share : shares_) whole.bytes_left += share.bytes_left;
     shares_ = {whole};
   }
+  // An encoder comes first, and its first layer takes a third of the budget.
+  if (phase == "encoder" && shares_.front().phase == "prefill" && shares_.size() == 2) {
+    for (Share& share : shares_) share.bytes_left = share.bytes_left * 2 / 3;
+    Share first = shares_.front();
+    first.phase = phase;
+    shares_.insert(shares_.begin(), first);
+  }
   for (Share& share : shares_) {
     if (share.phase.empty() || share.phase == phase) current_ = &share;
   }

@@ -47,7 +47,10 @@ Recipe recipe_of(Opcode opcode, const Vector& vector) {
     case Opcode::kLayerNorm:  // sum, centre, square and add, normalise, weight and bias
       return {5, 0, 2};
     case Opcode::kRotary:  // multiply, multiply and add
+    case Opcode::kPower:
       return {2};
+    case Opcode::kLog:  // maximum, logarithm, scale
+      return {2, 1};
     case Opcode::kSoftmaxStep:  // maximum, scale and subtract, exp, sum; first a SOFT_CAP
       return float_of_field(vector.beta) != 0 ? Recipe{6, 3, 2} : Recipe{3, 1, 2};
     case Opcode::kLogSumExp:

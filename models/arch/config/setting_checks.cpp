@@ -102,9 +102,4 @@ void refuse_unknown_key(const Setting& setting, const std::vector<std::string>& 
   }
 }
 
-void refuse_unsupported(const Origin& origin, const std::vector<std::string>& supported) {
-  throw InputError(origin, "not supported yet",
-                   supported.empty() ? "remove the key" : "use " + one_of(supported));
-}
-
 }  // namespace vp_npu

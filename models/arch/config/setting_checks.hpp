@@ -14,8 +14,4 @@ ParameterValue checked_value(const Setting& setting, const Parameter& parameter)
 // For a setting whose key is none of `known`. Only an empty section passes.
 void refuse_unknown_key(const Setting& setting, const std::vector<std::string>& known);
 
-// For a value that the file format defines and this version cannot run. `supported` are JSON texts.
-[[noreturn]] void refuse_unsupported(const Origin& origin,
-                                     const std::vector<std::string>& supported);
-
 }  // namespace vp_npu

@@ -75,6 +75,9 @@ const std::vector<OpcodeInfo>& opcode_table() {
     {O::kNucleus, "NUCLEUS", Unit::kVector, Format::kVector, "`out = a` in the first column and while the sum of `exp(alpha * a - L)` over earlier columns is below `beta`, else -inf; L is `b` (one column) if there is one, else the row's LOG_SUM_EXP"},
     {O::kSample, "SAMPLE", Unit::kVector, Format::kVector, "ARGMAX of `alpha * a` plus Gumbel noise from `seed`; if there is a `c` (int32), it gives each column's index"},
     {O::kMask, "MASK", Unit::kVector, Format::kVector, "`out = a` where `b` is not 0, else -inf"},
+    {O::kPower, "POWER", Unit::kVector, Format::kVector, "`out = a * a + b * b`"},
+    {O::kLog, "LOG", Unit::kVector, Format::kVector, "`out = alpha * log(max(a, beta))`"},
+    {O::kClamp, "CLAMP", Unit::kVector, Format::kVector, "`out = max(a, b + beta)`, where `b` has one column"},
   };
   // clang-format on
   return table;

@@ -53,6 +53,9 @@ enum class Opcode : std::uint8_t {
   kNucleus,
   kSample,
   kMask,
+  kPower,
+  kLog,
+  kClamp,
 };
 
 // Who executes a command. SYNC may go to any engine.

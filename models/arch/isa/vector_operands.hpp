@@ -29,6 +29,7 @@ inline VectorOperands operands_of(Opcode opcode, const Vector& vector) {
   switch (opcode) {
     case Opcode::kConvert:
     case Opcode::kSoftCap:
+    case Opcode::kLog:
       b.read = false;
       break;
     case Opcode::kSilu:
@@ -65,6 +66,9 @@ inline VectorOperands operands_of(Opcode opcode, const Vector& vector) {
     case Opcode::kLogSumExp:
       out = {&vector.out, 1, continues, true};
       b.read = false;
+      break;
+    case Opcode::kClamp:
+      b.cols = 1;
       break;
     case Opcode::kNucleus:
       b = {&vector.b, 1, vector.b.type != 0};

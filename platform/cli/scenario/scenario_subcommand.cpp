@@ -12,7 +12,7 @@
 #include "platform/cli/subcommands.hpp"
 #include "platform/cli/text_layout.hpp"
 #include "platform/runtime/device/board.hpp"
-#include "platform/soc/gpu.hpp"
+#include "platform/soc/helper.hpp"
 #include "platform/soc/soc.hpp"
 #include "traces/check/hazard_monitor.hpp"
 #include "traces/timeline/trace_recorder.hpp"

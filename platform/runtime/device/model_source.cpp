@@ -74,7 +74,8 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
   if (prefers_sram) request.settings.emplace_back("memory.kv_cache_location=sram");
   if (has_gpu) request.implied = parse_assignment("model.gpu_layers=0");
   // Tiles are tuned for these lengths, and serve all others.
-  if (const std::int64_t context = context_of(config, checkpoint); context != 0) {
+  if (const std::int64_t context = context_of(config, checkpoint);
+      context != 0 && !checkpoint.speech_tokens) {
     const std::int64_t prompt = std::min(context / 2, request.usual_prompt_tokens);
     set_unless_given(request, "memory.context_len", context, config);
     set_unless_given(request, "prefill.max_seq_len", prompt, config);
@@ -86,6 +87,7 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
       configure(request, is_workload ? "" : config.model_path, checkpoint, described.catalogue);
   if (configuration.workload.is_gemm())
     throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu --workload`");
+  check_driver_runs_alone(configuration.workload);
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
   adapt_notices(model);
@@ -104,6 +106,7 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
   adapt_notices(model);
   if (model.workload().is_gemm())
     throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu exec`");
+  check_driver_runs_alone(model.workload());
   if (config.n_ctx != 0 && config.n_ctx != model.workload().context_len) {
     throw InputError(context_origin(config),
                      fmt::format("the streams have a context of {}", model.workload().context_len),

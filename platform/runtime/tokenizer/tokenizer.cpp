@@ -87,6 +87,14 @@ std::int64_t Tokenizer::size() const {
   return std::max(parts_->definition.vocabulary.size(), past_added);
 }
 
+TokenIds Tokenizer::special_tokens() const {
+  TokenIds ids;
+  for (const auto& [id, token] : parts_->added) {
+    if (token.special) ids.push_back(id);
+  }
+  return ids;
+}
+
 TokenIds Tokenizer::encode(const std::string& text, bool add_special_tokens) const {
   check_text(text);
   TokenIds ids = parts_->encoder.encode(text);

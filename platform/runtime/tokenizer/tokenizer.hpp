@@ -23,6 +23,7 @@ class Tokenizer {
   static bool exists_in(const std::filesystem::path& path);
 
   std::int64_t size() const;  // one past the highest id
+  TokenIds special_tokens() const;
 
   // With `add_special_tokens`, also what the model expects around a text, such as its BOS.
   TokenIds encode(const std::string& text, bool add_special_tokens = true) const;

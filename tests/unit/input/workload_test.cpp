@@ -168,11 +168,7 @@ TEST_CASE("Keys that contradict each other are refused", "[input]") {
   });
 }
 
-TEST_CASE("Features that are missing are refused, and their defaults accepted", "[input]") {
-  for (const char* setting :
-       {"model.architecture=whisper", "model.placement.lm_head=gpu", "decode.beam_size=2"}) {
-    check_refusal([&] { configure({setting}); }, "not supported yet");
-  }
+TEST_CASE("Defaults may be written out", "[input]") {
   CHECK(configure({"decode.batch=1", "model.placement.all=npu", "prefill.required_layers=all",
                    "hardware.plugins=[]", "memory.weight_cache_kb=0"})
             .resolved_workload == configure({}).resolved_workload);

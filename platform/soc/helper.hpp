@@ -1,4 +1,5 @@
-// The platform's GPU: an executor of the instruction set with the registers of an NPU, and a meter.
+// The platform's GPU, or the host's CPU where operators are placed on it: an executor of the
+// instruction set with the registers of an NPU, and a meter.
 #pragma once
 
 #include <map>
@@ -10,12 +11,13 @@
 
 namespace vp_npu {
 
-class Gpu : Listener {
+class Helper : Listener {
  public:
-  explicit Gpu(const Hardware& platform);
-  Gpu(const Gpu&) = delete;
-  Gpu& operator=(const Gpu&) = delete;
-  ~Gpu() override;
+  // From `gpu_hardware` or `host_hardware`.
+  explicit Helper(const Hardware& hardware);
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  ~Helper() override;
 
   Npu& executor() { return executor_; }
 

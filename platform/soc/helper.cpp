@@ -1,15 +1,14 @@
-#include "platform/soc/gpu.hpp"
+#include "platform/soc/helper.hpp"
 
 #include <cmath>
 #include <utility>
 
-#include "models/arch/gpu.hpp"
 #include "models/arch/isa/footprint.hpp"
 #include "models/npu/builtin_models.hpp"
 
 namespace vp_npu {
 
-class Gpu::WriteRelay : public Listener {
+class Helper::WriteRelay : public Listener {
  public:
   WriteRelay(Probe& from, Probe& to, bool relays_host) : to_(to), relays_host_(relays_host) {
     from.attach(*this);
@@ -33,22 +32,24 @@ class Gpu::WriteRelay : public Listener {
   bool relays_host_;
 };
 
-Gpu::Gpu(const Hardware& platform) : executor_("gpu", gpu_hardware(platform), builtin_models()) {
+Helper::Helper(const Hardware& hardware)
+    : executor_((hardware.name + "_executor").c_str(), hardware, builtin_models()) {
   executor_.probe().attach(*this);
 }
 
-Gpu::~Gpu() = default;
+Helper::~Helper() = default;
 
-void Gpu::share_writes_with(Probe& npu) {
+void Helper::share_writes_with(Probe& npu) {
   if (from_npu_) return;
   from_npu_ = std::make_unique<WriteRelay>(npu, executor_.probe(), true);
   to_npu_ = std::make_unique<WriteRelay>(executor_.probe(), npu, false);
 }
 
-std::map<std::string, GpuWork> Gpu::take_work() {
+std::map<std::string, GpuWork> Helper::take_work() {
   constexpr double kMjPerPj = 1e-9;
   const Parameters& rates = executor_.hardware().platform;
   for (auto& [phase, work] : work_) {
+    if (executor_.hardware().name != "gpu") break;  // the host's time is counted as busy instead
     work.energy_mj = 2 * static_cast<double>(work.macs) * rates.real("gpu.pj_per_flop") * kMjPerPj +
                      rates.real("gpu.active_mw") * to_ms(work.time) / 1e3;
   }
@@ -56,18 +57,19 @@ std::map<std::string, GpuWork> Gpu::take_work() {
   return std::exchange(work_, {});
 }
 
-// Its entry points are the NPU's, after "gpu_".
-void Gpu::launch_started(const Launch& launch, Picoseconds time) {
+// Its entry points are the NPU's, after "gpu_" or "host_".
+void Helper::launch_started(const Launch& launch, Picoseconds time) {
   running_ = &work_[launch.entry.substr(launch.entry.find('_') + 1)];
   ++running_->hand_overs;
-  launched_ = time - std::llround(executor_.hardware().platform.real("gpu.launch_us") * 1e6);
+  const Hardware& hardware = executor_.hardware();
+  launched_ = time - std::llround(hardware.platform.real(hardware.name + ".launch_us") * 1e6);
 }
 
-void Gpu::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/, Picoseconds time) {
+void Helper::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/, Picoseconds time) {
   if (running_ != nullptr) running_->time += time - launched_;
 }
 
-void Gpu::command_finished(const Execution& execution, const SequencerState& /*state*/) {
+void Helper::command_finished(const Execution& execution, const SequencerState& /*state*/) {
   if (running_ == nullptr) return;
   running_->macs += execution.work.macs;
   running_->dram_bytes += execution.work.dram_read_bytes + execution.work.dram_write_bytes;

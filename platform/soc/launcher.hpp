@@ -1,0 +1,61 @@
+// The host's steps in a run that it guides from launch to launch. All of them take simulated time.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "platform/soc/context_memory.hpp"
+#include "platform/soc/inference.hpp"
+
+namespace vp_npu {
+
+class Drivers;
+class Host;
+
+class Launcher {
+ public:
+  using TokenHandler = std::function<void(std::uint32_t sequence, std::uint32_t token)>;
+
+  // The streams are loaded.
+  Launcher(const Inference& run, Soc& soc, const ContextMemory& memory, InferenceOutcome& result,
+           Drivers& drivers);
+
+  const Inference& inference;
+  const Workload& workload;
+  InferenceOutcome& outcome;
+
+  // A stream's beams are consecutive sequences.
+  vp_npu_request request(std::int64_t sequence) const;
+  Address cross_cache_of(std::int64_t sequence) const;
+  // Writes the block's header and the request's record anew.
+  void prepare(vp_npu_request request, const TokenIds& prompt = {});
+  // The sequence takes no part in decoding.
+  void rest(std::int64_t sequence);
+
+  // Does nothing after a fault.
+  void launch(const std::string& phase, const TokenHandler& on_token = {});
+
+  Bytes read(RegionId region, std::int64_t offset, std::int64_t length);
+  void write(RegionId region, std::int64_t offset, const std::uint8_t* bytes, std::int64_t length);
+  // Words of the parameter block.
+  std::uint32_t parameter(std::int64_t offset);
+  void set_parameter(std::int64_t offset, std::uint64_t value, std::int64_t bytes = 4);
+
+  // Host work beside the driver's.
+  void rank(std::int64_t candidates);
+
+  Picoseconds elapsed() const;
+
+ private:
+  Soc& soc_;
+  Host& host_;
+  const ContextMemory& memory_;
+  Drivers& drivers_;
+  Picoseconds start_;
+  Picoseconds counted_busy_time_;
+};
+
+std::int64_t field_of(std::int64_t sequence, std::int64_t offset);  // in the parameter block
+
+}  // namespace vp_npu
