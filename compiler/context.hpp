@@ -54,7 +54,7 @@ struct Tap {
   std::int64_t full_every = 0;
   std::int64_t windowed_offset = 0;
   std::int64_t core_rows = 0;  // if each core's SRAM holds a block of the rows
-  std::int64_t rows = 0;  // if they are not the tokens'
+  std::int64_t rows = 0;       // if they are not the tokens'
 };
 
 struct CompiledPhase {
@@ -80,9 +80,9 @@ struct Context {
   DramPlan dram;  // the logits start the activations, and so does an encoder's audio
   CacheShape cache;
   std::vector<CompiledPhase> phases;
-  std::vector<std::uint32_t> stop_tokens;  // the checkpoint's
-  std::vector<CompiledPhase> gpu_phases;   // those that call the GPU, after "gpu_"
-  std::vector<CompiledPhase> host_phases;  // likewise for the host's CPU
+  std::vector<std::uint32_t> stop_tokens;   // the checkpoint's
+  std::vector<CompiledPhase> gpu_phases;    // those that call the GPU, after "gpu_"
+  std::vector<CompiledPhase> host_phases;   // likewise for the host's CPU
   std::vector<std::uint32_t> logit_tokens;  // if the logits are those of a subset
   SpeechTokens speech_tokens;
 

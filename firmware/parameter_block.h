@@ -20,9 +20,9 @@ enum {
   VP_NPU_PARAM_CALL_TOKENS_DONE = 84, /* the device writes these four for whom it calls */
   VP_NPU_PARAM_CALL_FIRST_LAYER = 88,
   VP_NPU_PARAM_CALL_LAYERS = 92,
-  VP_NPU_PARAM_CALL_PART = 96, /* which of the operators that are placed there it wants */
+  VP_NPU_PARAM_CALL_PART = 96,         /* which of the operators that are placed there it wants */
   VP_NPU_PARAM_DETECTS_LANGUAGE = 100, /* 1: a speech model's prefill chooses among languages */
-  VP_NPU_PARAM_SEQUENCE = 128, /* a record for each sequence; other bytes before are zero */
+  VP_NPU_PARAM_SEQUENCE = 128,         /* a record for each sequence; other bytes before are zero */
 
   /* From the start of a sequence's record */
   VP_NPU_SEQUENCE_KV_CACHE = 0,
@@ -36,7 +36,7 @@ enum {
   VP_NPU_SEQUENCE_TOP_P = 40,
   VP_NPU_SEQUENCE_TOP_K = 44,
   VP_NPU_SEQUENCE_SEED = 48,
-  VP_NPU_SEQUENCE_END = 52, /* the position at which it is done; 0 for none */
+  VP_NPU_SEQUENCE_END = 52,         /* the position at which it is done; 0 for none */
   VP_NPU_SEQUENCE_CROSS_CACHE = 56, /* the address of the keys and values of its audio */
   VP_NPU_SEQUENCE_BYTES = 64,
 

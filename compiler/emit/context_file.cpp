@@ -50,8 +50,8 @@ Json describe(const std::vector<Tap>& taps) {
                     {"format", describe(tap.format)},
                     {"full_every", tap.full_every},
                     {"windowed_offset", tap.windowed_offset},
-{"core_rows", tap.core_rows},
-{"rows", tap.rows}});
+                    {"core_rows", tap.core_rows},
+                    {"rows", tap.rows}});
   }
   return list;
 }
@@ -62,7 +62,7 @@ std::vector<Tap> read_taps(const Json& list) {
     taps.push_back({tap.at("name"), tap.at("operator"), tap.at("stage"), tap.at("place"),
                     tap.at("offset"), tap.at("pitch"), tap.at("cols"),
                     read_format(tap.at("format")), tap.at("full_every"), tap.at("windowed_offset"),
-tap.at("core_rows"), tap.at("rows")});
+                    tap.at("core_rows"), tap.at("rows")});
   }
   return taps;
 }

@@ -27,7 +27,8 @@ void offer_tilings(const RangeLimit& op, const Offering& to) {
 Cost cost_of(const RangeLimit& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
   const Operand in = op.in.format.operand();
   Tally tally(context.costs, context.mac_cols);
-  for_each_size(pass.tokens, tiling.rows, [&](auto rows, double tiles) {
+  for_each_size(pass.tokens, tiling.rows, [&](std::int64_t rows, std::int64_t count) {
+    const auto tiles = static_cast<double>(count);
     const std::int64_t elements = rows * tiling.cols;
     tally.transfer(context.dma.load(true), Direction::kRead, {op.in.bytes(elements)}, {2 * tiles});
     tally.vector(Opcode::kArgmax, {1, elements, typed(DataType::kInt32), in, in}, tiles);

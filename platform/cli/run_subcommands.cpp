@@ -34,7 +34,7 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   if (options.subcommand == Subcommand::kExec) return;
   for (const std::string executor : {"", "gpu_", "host_"}) {
     for (const char* phase : {"encoder", "prefill", "decode", "gemm"})
-    files.retire(CompiledPhase{executor + phase}.file_name());
+      files.retire(CompiledPhase{executor + phase}.file_name());
   }
 }
 
@@ -43,7 +43,8 @@ void log_estimates(const Options& options, const Compilation& compilation) {
     for (std::size_t op = 0; op < plan.estimates_ms.size(); ++op) {
       log_line(options, LogLevel::kDebug,
                fmt::format("{} {}: estimated at {}", plan.phase.name(),
-                           compilation.network_of(plan.phase).graph.operators[op].name, time_text(plan.estimates_ms[op])));
+                           compilation.network_of(plan.phase).graph.operators[op].name,
+                           time_text(plan.estimates_ms[op])));
     }
   }
 }

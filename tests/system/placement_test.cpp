@@ -56,9 +56,10 @@ TEST_CASE("whisper's tokens stay the same on the host, through exec too") {
   here.write_wav("b.wav", sound(4000, 7));
   const std::string audio = " --audio a.wav --audio b.wav";
   const Json expected = here.run(audio)["output"];
-  for (const std::string name : {"lm_head", "cross_attention", "sample", "encoder", "all"}) {
+  for (const char* name : {"lm_head", "cross_attention", "sample", "encoder", "all"}) {
     CAPTURE(name);
-    CHECK(here.run(audio + " --set model.placement." + name + "=host")["output"] == expected);
+    CHECK(here.run(fmt::format("{} --set model.placement.{}=host", audio, name))["output"] ==
+          expected);
   }
   CHECK(here.run(audio + " --set model.gpu_layers=1")["output"] == expected);
   const std::string placed = " --set model.placement.encoder=gpu --set model.placement.sample=host";
