@@ -144,7 +144,12 @@ void SectionSchedule::layers() {
     const auto* call = std::get_if<Call>(&op.work);
     return call != nullptr && call->takes_all_layers;
   };
-  if (std::any_of(operators.begin(), operators.end(), takes_all)) return run(Stage::kLayer);
+  if (std::any_of(operators.begin(), operators.end(), takes_all)) {
+    // Traces show the call as the first of the layers.
+    return program_.loop(
+        1, [&](const Expr& /*layer*/) { run(Stage::kLayer); }, LoopMark::kLayer,
+        pass_.layers.first);
+  }
   each_layer([&](const Expr& layer) {
     pass_.layer = layer;
     pass_.windowed = is_windowed(layer);

@@ -71,6 +71,11 @@ Job compile_job(const Options& options, const Registry& registry) {
   } else if (has_own_weights && !checkpoint.weights) {
     configuration.notices.emplace_back(no_input_notice(configuration.workload));
   }
+  if ((options.dump || options.subcommand == Subcommand::kCompare) &&
+      !configuration.workload.placement.empty()) {
+    configuration.notices.emplace_back(
+        "the tensors of layers' operators that model.placement moves cannot be seen");
+  }
   complete_input(input, options, configuration);
   return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware)),
           input};

@@ -53,11 +53,13 @@ def speed(program: Program, folder: Path, audio: Path) -> Iterator[Figure]:
     for _ in range(ROUNDS):  # in turns, so that a busy machine slows all three
         result = transcribe(program, folder, audio)
         seconds["vp_npu"].append(result["host"]["cpu_s"])
-        cpu_s, text = whisper_cpp(ggml, audio)
-        seconds["whisper.cpp"].append(cpu_s)
         start = time.process_time()
         whisper.generate(read_wav(audio), language="en")
         seconds["transformers"].append(time.process_time() - start)
+        # A build without SIMD takes minutes, and one round shows that it is not the faster.
+        if min(seconds["whisper.cpp"], default=0) < 2 * min(seconds["transformers"]):
+            cpu_s, text = whisper_cpp(ggml, audio)
+            seconds["whisper.cpp"].append(cpu_s)
     medians = {name: statistics.median(times) for name, times in seconds.items()}
     for name, median in medians.items():
         yield Figure(f"whisper-base: CPU seconds of {name}", median)

@@ -60,6 +60,21 @@ def test_windows_and_translation(program: Program, download: Download, tmp_path:
             assert stream["prompt_ids"] + window["token_ids"] == expected
 
 
+@pytest.mark.slow
+def test_a_subset_is_as_if_the_rest_were_suppressed(
+    program: Program, download: Download, tmp_path: Path
+) -> None:
+    whisper = load(download(TINY))
+    audio = speak_at_16k("technical", tmp_path / "speech.wav")
+    keys = FP32 | {"decode.vocab_subset": 5000, "model.placement.lm_head": "host"}
+    output = program.result("--model", whisper.folder, "--audio", audio, keys=keys)["output"]
+    rest = set(range(5000, whisper.model.config.vocab_size))
+    rest -= set(whisper.processor.tokenizer.all_special_ids)
+    suppressed = sorted(rest | set(whisper.model.generation_config.suppress_tokens))
+    expected = whisper.generate(read_wav(audio), suppress_tokens=suppressed)
+    assert output["prompt_ids"] + output["token_ids"] == expected
+
+
 def test_defaults_hear_what_was_said(program: Program, download: Download, tmp_path: Path) -> None:
     audio = speak("short", tmp_path / "speech.wav")
     output = program.result("--model", download(TINY), "--audio", audio)["output"]

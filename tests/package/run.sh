@@ -70,7 +70,7 @@ mv "$scratch/installed" "$prefix"
 step "the Debian package"
 quietly cpack --config "$clone/build/CPackConfig.cmake" -B "$scratch/deb"
 depends=$(dpkg-deb --field "$scratch"/deb/*.deb Depends)
-for library in systemc fmt hwy boost-program-options pcre2 utf8proc; do
+for library in systemc fmt hwy boost-program-options pcre2 utf8proc sndfile soxr; do
   [[ $depends == *lib$library* ]] || fail "lib$library is not among its dependencies: $depends"
 done
 dpkg-deb --extract "$scratch"/deb/*.deb "$scratch/unpacked"

@@ -34,11 +34,17 @@ STEPS: list[tuple[str, Keys, int | None]] = [
 ]
 MOST_HOST_SHARE = 0.05
 
+
+def bandwidth(gbps: int) -> Keys:
+    """The NPU's share of a faster DRAM, at the preset's clock of 1 GHz."""
+    return {"memory.dram_bandwidth_gbps": 34, "hardware.interconnect.bytes_per_cycle": gbps}
+
+
 # Each changes the last two steps.
 CHANGES: dict[str, Keys] = {
     "none": {},
-    "DRAM with a peak of 15 GB/s": {"memory.dram_bandwidth_gbps": 15},
-    "DRAM with a peak of 28 GB/s": {"memory.dram_bandwidth_gbps": 28},
+    "15 GB/s": bandwidth(15),
+    "28 GB/s": bandwidth(28),
     "fp16 activations and KV": {
         "model.activation_precision": "fp16",
         "model.kv_cache_dtype": "fp16",
@@ -83,6 +89,12 @@ class Run:
     @property
     def step_ms(self) -> float:
         return float(self.decode["time_ms"] / len(self.decode["token_ms"]))
+
+    @property
+    def limit_gbps(self) -> float:
+        hardware = self.result["hardware"]
+        port = hardware["interconnect"]["bytes_per_cycle"] * hardware["clock_mhz"] / 1e3
+        return float(min(port, self.result["peak_dram_gbps"]))
 
     @property
     def decode_gbps(self) -> float:
@@ -140,9 +152,8 @@ def report_steps(simulator: Simulator) -> bool:
             f"{run.host_share:.2%}",
         ]
 
-    peak = simulator.run(PLAIN).result["peak_dram_gbps"]
     print_table(
-        f"Step by step, with a DRAM peak of {peak:g} GB/s",
+        f"Step by step, with at most {simulator.run(PLAIN).limit_gbps:g} GB/s from DRAM",
         ["step", "times real time", "floor", "encoder, ms", "token, ms", "decode, GB/s", "host"],
         (row(name, simulator.run(keys), floor) for name, keys, floor in STEPS),
     )
