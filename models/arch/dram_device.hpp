@@ -13,7 +13,8 @@ constexpr int kMostChannels = 64;
 constexpr int kBurstBits = 5;
 constexpr std::int64_t kBurstBytes = 1 << kBurstBits;
 
-// One channel. From the low end, its addresses are byte in burst, bank group, column, bank, row.
+// One channel. From the low end, the default mapping has byte in burst, bank group, column, bank,
+// row.
 struct DramGeometry {
   int group_bits;
   int column_bits;
@@ -46,6 +47,7 @@ struct DramTimings {
   double all_bank_refresh_ns;       // tRFCab
   double per_bank_refresh_ns;       // tRFCpb
   int same_group_bursts;            // tCCD_L, in burst times
+  int masked_write_bursts;          // tCCDMW: from a write to a partial one in its bank
 
   // Time on the command bus, in burst times, from the lengths of the commands' encodings.
   double access_command_bursts;
@@ -57,14 +59,16 @@ struct DramDevice {
   double data_rate_mtps;
   DramGeometry geometry;
   DramTimings timings;
+  double pj_per_bit;
 };
 
 // The first is the default.
 const std::vector<DramDevice>& dram_devices();
 
-// The device that the DRAM role's parameters name, and the rate that they run it at.
+// The device that the DRAM role's parameters name, and the rate and energy that they give it.
 const DramDevice& dram_device(const Parameters& dram);
 double data_rate_mtps(const Parameters& dram);
+double pj_per_bit(const Parameters& dram);
 
 // Of all channels, in bytes a nanosecond.
 double peak_gbps(const Parameters& dram);

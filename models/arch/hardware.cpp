@@ -21,6 +21,7 @@ std::vector<Parameter> dram_parameters() {
       Parameter::choice("device", devices, "the LPDDR generation and speed grade"),
       Parameter::integer("channels", 4, 1, kMostChannels, "channels of 16 bits"),
       Parameter::real("data_rate_mtps", 0, 0, 20000, "transfers a microsecond; 0 is the device's"),
+      Parameter::real("pj_per_bit", 0, 0, 1e4, "energy of a transfer; 0 is the device's"),
       Parameter::real("capacity_gb", 16, 0.001, 4096, "GiB in all, whatever the channels"),
       Parameter::integer("queue_depth", 64, 1, 1024, "requests held at once on the at transport")};
 }

@@ -36,6 +36,9 @@ ExitStatus dispatch(const Options& options) {
       return compare_runs(options);
     case Subcommand::kContract:
       return check_contracts(options);
+    case Subcommand::kDram:
+      drive_dram(options);
+      break;
     case Subcommand::kDisassemble:
       disassemble_file(options);
       break;

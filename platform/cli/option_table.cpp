@@ -13,6 +13,7 @@ const std::vector<SubcommandInfo>& subcommand_table() {
        "drive the device step by step: loads, turns, batches"},
       {Subcommand::kCompare, "compare", "[DIR DIR]",
        "find the first tensor that differs from a reference"},
+      {Subcommand::kDram, "dram", "", "time a list of transfers on the DRAM model alone"},
       {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
       {Subcommand::kAssemble, "asm", "FILE", "turn assembly into a command stream"},
       {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"},
@@ -28,14 +29,15 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
-  static const std::vector<S> choosers{S::kRun,  S::kCompile,  S::kExec,    S::kCompare,
-                                       S::kList, S::kContract, S::kScenario};
+  static const std::vector<S> choosers{S::kRun,  S::kCompile,  S::kExec,     S::kCompare,
+                                       S::kList, S::kContract, S::kScenario, S::kDram};
   static const std::vector<S> tracers{S::kRun, S::kExec, S::kScenario};
-  static const std::vector<S> reporters{S::kRun, S::kCompile, S::kExec, S::kCompare, S::kScenario};
+  static const std::vector<S> reporters{S::kRun,     S::kCompile,  S::kExec,
+                                        S::kCompare, S::kScenario, S::kDram};
   static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
   static const std::vector<S> compare{S::kCompare};
-  static const std::vector<S> writers{S::kRun,         S::kCompile,  S::kExec,
-                                      S::kDisassemble, S::kAssemble, S::kScenario};
+  static const std::vector<S> writers{S::kRun,      S::kCompile,  S::kExec, S::kDisassemble,
+                                      S::kAssemble, S::kScenario, S::kDram};
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
@@ -61,6 +63,10 @@ const std::vector<OptionInfo>& option_table() {
       {"check", "", tracers, "look for hazards and reads of unwritten bytes"},
       {"strict", "", simulators, "exit with 3 if a constraint is missed"},
       {"unroll", "layer=N", compilers, "add that layer, tile by tile, to static_timeline.json"},
+      {"transfers",
+       "FILE",
+       {S::kDram},
+       "CSV with the header op,address,run_bytes,stride_bytes,rows"},
       {"role", "ROLE", {S::kContract}, "test only this role, such as mac"},
       {"log-level", "LEVEL", {}, "error, warning, info (the default) or debug"},
       {"help", "", {}, "show this text"},
@@ -69,7 +75,7 @@ const std::vector<OptionInfo>& option_table() {
 }
 
 const std::vector<std::string>& reserved_subcommands() {
-  static const std::vector<std::string> names{"dram", "diff", "sweep"};
+  static const std::vector<std::string> names{"diff", "sweep"};
   return names;
 }
 

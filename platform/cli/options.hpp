@@ -19,6 +19,7 @@ enum class Subcommand : std::uint8_t {
   kExec,
   kScenario,
   kCompare,
+  kDram,
   kDisassemble,
   kAssemble,
   kList,
@@ -50,6 +51,7 @@ struct Options {
   std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
   std::vector<std::filesystem::path> audio;  // one for each stream
+  std::filesystem::path transfers;
   std::int64_t top_k = 0;
   std::optional<TensorSelection> dump;
   Against against;

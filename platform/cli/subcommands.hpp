@@ -16,6 +16,7 @@ ExitStatus run_scenario(const Options& options);
 ExitStatus compare_runs(const Options& options);
 ExitStatus check_contracts(const Options& options);
 
+void drive_dram(const Options& options);
 void disassemble_file(const Options& options);
 void assemble_file(const Options& options);
 void list_choices(const Options& options);

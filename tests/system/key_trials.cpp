@@ -203,6 +203,7 @@ const std::vector<KeyTrial>& hardware_trials() {
       {"dram.data_rate_mtps=2000"},
       {"dram.capacity_gb=1", "", "GiB of DRAM", "llama"},
       {"dram.queue_depth=1", "transport=at"},
+      {"dram.address_mapping=bank_row_column"},
       {"dram.bank_hash=false"},
       {"dram.refresh=per_bank"},
       {"dram.latency_ns=400", "dram.model=fixed"},

@@ -37,7 +37,10 @@ ModelDeclaration describe_lpddr_dram() {
       {Role::kDram,
        "banked",
        "LPDDR channels with banks, open rows, turnaround and refresh",
-       {Parameter::flag("bank_hash", true, "XOR high address bits into the channel and the bank"),
+       {Parameter::choice("address_mapping",
+                          {"row_bank_column", "row_column_bank", "bank_row_column"},
+                          "an address's fields within a channel, from the high end"),
+        Parameter::flag("bank_hash", true, "XOR high address bits into the channel and the bank"),
         Parameter::choice("refresh", {"all_bank", "per_bank"}, "what one refresh command blocks")}},
       describe_lpddr_costs};
 }

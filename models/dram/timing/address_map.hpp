@@ -26,6 +26,7 @@ class AddressMap {
 
  private:
   DramGeometry geometry_;
+  AddressMapping mapping_;
   Address channels_;
   int channel_hash_bits_ = 0;
 };

@@ -11,14 +11,16 @@ Channel::Channel(const DramConfig& config)
       banks_(config.geometry.banks()),
       group_free_ns_(config.geometry.groups()) {}
 
-void Channel::offer(Direction direction, const DramLocation& first, int bursts, double arrival_ns) {
+void Channel::offer(Direction direction, const DramLocation& first, int bursts, bool is_masked,
+                    double arrival_ns) {
   if (group_mask_ == 0) {
-    enqueue(first.bank, direction, first.row, bursts, arrival_ns);
+    enqueue(first.bank, {first.row, arrival_ns, 0, bursts, direction, is_masked});
     return;
   }
   for (int burst = first.burst; burst < first.burst + bursts; ++burst) {
     const int group = (burst ^ first.group_hash) & group_mask_;
-    enqueue(first.bank << config_.geometry.group_bits | group, direction, first.row, 1, arrival_ns);
+    enqueue(first.bank << config_.geometry.group_bits | group,
+            {first.row, arrival_ns, 0, 1, direction, is_masked});
   }
 }
 
@@ -36,26 +38,27 @@ void Channel::displace_rows() {
   for (Bank& bank : banks_) bank.row = kUnwantedRow;
 }
 
-void Channel::enqueue(int bank_index, Direction direction, std::int64_t row, int bursts,
-                      double arrival_ns) {
+void Channel::enqueue(int bank_index, Request request) {
   while (offered_bursts_ >= served_bursts_ + kQueueBursts) issue_next_command();
-  const double queued_ns = std::max(arrival_ns, served_ns_[offered_bursts_ % kQueueBursts]);
+  request.queued_ns = std::max(request.queued_ns, served_ns_[offered_bursts_ % kQueueBursts]);
+  request.sequence = offered_bursts_;
 
   // A request joins others of its row, or overtakes a miss that has not yet closed its row.
   Bank& bank = banks_[bank_index];
   std::vector<Request>& waiting = bank.waiting;
-  const auto same_row = std::find_if(waiting.rbegin(), waiting.rend(),
-                                     [&](const Request& other) { return other.row == row; });
+  const auto same_row = std::find_if(waiting.rbegin(), waiting.rend(), [&](const Request& other) {
+    return other.row == request.row;
+  });
   auto place = waiting.end();
   if (same_row != waiting.rend()) {
     place = same_row.base();
   } else if (waiting.empty()) {
     waiting_banks_.push_back(bank_index);
-  } else if (row == bank.row && queued_ns <= bank.precharge_ns) {
+  } else if (request.row == bank.row && request.queued_ns <= bank.precharge_ns) {
     place = waiting.begin();
   }
-  waiting.insert(place, {row, queued_ns, offered_bursts_, bursts, direction});
-  offered_bursts_ += bursts;
+  waiting.insert(place, request);
+  offered_bursts_ += request.bursts;
 }
 
 void Channel::issue_next_command() {
@@ -87,7 +90,7 @@ inline double Channel::access_ready_ns(int bank_index) const {
   const double turnaround_ns =
       request.direction == direction_ ? 0 : config_.turnaround_ns(request.direction);
   return std::max({request.queued_ns, bank.access_ns, group_free_ns_[bank_index & group_mask_],
-                   bus_free_ns_ + turnaround_ns});
+                   bus_free_ns_ + turnaround_ns, request.is_masked ? bank.masked_write_ns : 0});
 }
 
 // The precharge, if one is needed, is taken to be issued as early as it can be.
@@ -122,6 +125,8 @@ void Channel::access(int bank_index, double time_ns) {
                                  ? timings.read_to_precharge_ns
                                  : timings.write_to_precharge_ns + burst_ns;
   bank.precharge_ns = std::max(bank.precharge_ns, last_ns + recovery_ns);
+  if (request.direction == Direction::kWrite)
+    bank.masked_write_ns = last_ns + timings.masked_write_bursts * burst_ns;
   group_free_ns_[bank_index & group_mask_] = last_ns + timings.same_group_bursts * burst_ns;
   bus_free_ns_ = last_ns + burst_ns;
   direction_ = request.direction;

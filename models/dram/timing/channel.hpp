@@ -16,8 +16,10 @@ class Channel {
   // Idle, with all banks closed. `config` outlives the channel.
   explicit Channel(const DramConfig& config);
 
-  // Queues consecutive bursts of one granule, serving earlier ones as needed to make room.
-  void offer(Direction direction, const DramLocation& first, int bursts, double arrival_ns);
+  // Queues consecutive bursts of one granule, serving earlier ones as needed to make room. A masked
+  // write is one burst.
+  void offer(Direction direction, const DramLocation& first, int bursts, bool is_masked,
+             double arrival_ns);
 
   // Serves all that is queued, and returns how many rows were opened since the last call.
   std::int64_t drain();
@@ -41,18 +43,20 @@ class Channel {
     std::uint64_t sequence;
     int bursts;
     Direction direction;
+    bool is_masked;
   };
 
   // The times are the earliest for each command.
   struct Bank {
     std::int64_t row = kClosed;
     double access_ns = 0;
+    double masked_write_ns = 0;
     double precharge_ns = 0;
     std::vector<Request> waiting;  // in the order of service
   };
 
-  void enqueue(int bank_index, Direction direction, std::int64_t row, int bursts,
-               double arrival_ns);
+  // Takes the request's `queued_ns` as its arrival, and numbers it.
+  void enqueue(int bank_index, Request request);
   void issue_next_command();
   double access_ready_ns(int bank_index) const;
   double activate_ready_ns(const Bank& bank) const;

@@ -15,10 +15,16 @@ void Controller::offer(Direction direction, const Region& region, double arrival
   if (offered_bursts_ == 0) update_rows(arrival_ns);
   for_each_run(region, [&](Address address, std::int64_t /*plane*/, std::int64_t /*row*/) {
     for (const Address end = address + region.shape.run_bytes; address < end;) {
-      const Address next = std::min(end, (address / kGranuleBytes + 1) * kGranuleBytes);
+      Address next = std::min(end, (address / kGranuleBytes + 1) * kGranuleBytes);
+      bool is_masked = false;
+      if (direction == Direction::kWrite) {
+        const Address burst_end = (address / kBurstBytes + 1) * kBurstBytes;
+        is_masked = address % kBurstBytes != 0 || next < burst_end;
+        next = is_masked ? std::min(next, burst_end) : next / kBurstBytes * kBurstBytes;
+      }
       const int bursts = static_cast<int>((next - 1) / kBurstBytes - address / kBurstBytes) + 1;
       const DramLocation location = map_.locate(address);
-      channels_[location.channel].offer(direction, location, bursts, arrival_ns);
+      channels_[location.channel].offer(direction, location, bursts, is_masked, arrival_ns);
       offered_channels_[location.channel] = true;
       offered_bursts_ += bursts;
       address = next;

@@ -13,6 +13,9 @@ constexpr int kQueueBursts = 32;
 
 enum class RefreshMode : std::uint8_t { kAllBank, kPerBank };
 
+// The fields of an address within a channel, from the high end.
+enum class AddressMapping : std::uint8_t { kRowBankColumn, kRowColumnBank, kBankRowColumn };
+
 struct DramConfig {
   DramGeometry geometry;
   DramTimings timings;
@@ -20,6 +23,7 @@ struct DramConfig {
   double burst_ns;
   bool bank_hash;
   RefreshMode refresh;
+  AddressMapping mapping;
 
   // From a request to the start of its data, on an idle channel.
   double row_hit_latency_ns(Direction direction) const {

@@ -11,13 +11,17 @@ double all_bank_stall_ns(const DramConfig& config) {
 }
 
 // The mean. A stream uses one bank of each group, so only some refreshes meet it, and then the
-// queue has work for part of the time.
+// queue has work for part of the time. Where banks take turns, every refresh meets it, but the
+// queue holds only the blocked bank's share of the stream.
 double per_bank_stall_ns(const DramConfig& config) {
   const DramTimings& timings = config.timings;
   const double blocked_ns =
       timings.precharge_ns + timings.per_bank_refresh_ns + timings.activate_to_access_ns;
-  return std::max(blocked_ns - kQueueBursts * config.burst_ns, 0.0) * config.geometry.groups() /
-         config.geometry.banks();
+  const double share = static_cast<double>(config.geometry.groups()) / config.geometry.banks();
+  const double queued_ns = kQueueBursts * config.burst_ns;
+  return config.mapping == AddressMapping::kRowColumnBank
+             ? std::max(blocked_ns - queued_ns / share, 0.0)
+             : std::max(blocked_ns - queued_ns, 0.0) * share;
 }
 
 }  // namespace

@@ -3,25 +3,14 @@
 #include <algorithm>
 
 namespace vp_npu {
-namespace {
-
-// Beyond this, the state of the banks on arrival is a small part of a transfer's time.
-constexpr std::int64_t kMostSmallGranules = 16;
-
-// Enough to go round a channel's banks several times.
-constexpr std::int64_t kSampleGranulesPerChannel = 256;
-
-}  // namespace
 
 TransferTimer::TransferTimer(const DramConfig& config)
     : config_(config), controller_(config), remembered_(config, kSampleGranulesPerChannel) {}
 
 TransferCost TransferTimer::charge(Direction direction, const Region& region, double now_ns) {
   const Shape shape = region.shape.merged();
-  const bool small =
-      ceil_div(shape.run_bytes, kGranuleBytes) * shape.rows * shape.planes <= kMostSmallGranules;
-  return small ? charge_small(direction, {region.address, shape}, now_ns)
-               : charge_large(direction, region, now_ns);
+  return is_small_transfer(shape) ? charge_small(direction, {region.address, shape}, now_ns)
+                                  : charge_large(direction, region, now_ns);
 }
 
 // The banks already make small transfers wait for each other, so only bus time counts as service.

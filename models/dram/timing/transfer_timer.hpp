@@ -9,6 +9,15 @@
 
 namespace vp_npu {
 
+// Enough to go round a channel's banks several times.
+constexpr std::int64_t kSampleGranulesPerChannel = 256;
+
+// For any other, the state of the banks on arrival is a small part of its time.
+inline bool is_small_transfer(const Shape& merged) {
+  constexpr std::int64_t kMostGranules = 16;
+  return ceil_div(merged.run_bytes, kGranuleBytes) * merged.rows * merged.planes <= kMostGranules;
+}
+
 class TransferTimer {
  public:
   explicit TransferTimer(const DramConfig& config);

@@ -1,12 +1,12 @@
-// The banked DRAM's timing against two cycle-level simulators. The test prints its errors.
+// The banked DRAM's timing against two cycle-level simulators. The test prints its errors in
+// efficiency.
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <fstream>
 #include <sstream>
 
-#include "models/dram/timing/controller.hpp"
-#include "models/dram/timing/transfer_timer.hpp"
+#include "models/dram/timing/replay.hpp"
 #include "tests/support/catch.hpp"
 
 namespace vp_npu {
@@ -57,22 +57,13 @@ void for_runs(const Pattern& p, std::int64_t step, Visit&& visit) {
   }
 }
 
-double busy_run_by_run_ns(const Pattern& p, const DramConfig& config) {
-  Controller controller(config);
-  for_runs(p, 1, [&](Direction direction, Address address) {
-    controller.offer(direction, {address, {p.run_bytes}}, 0);
+double replayed_ns(const Pattern& p, const DramConfig& config, bool as_tiles) {
+  const std::int64_t rows = as_tiles ? p.tile_rows : 1;
+  Replay replay(config);
+  for_runs(p, rows, [&](Direction direction, Address address) {
+    replay.offer(direction, {address, {p.run_bytes, rows, p.stride_bytes}});
   });
-  return controller.drain().bus_free_ns;
-}
-
-double busy_tile_by_tile_ns(const Pattern& p, const DramConfig& config) {
-  TransferTimer timer(config);
-  double busy_ns = 0;
-  for_runs(p, p.tile_rows, [&](Direction direction, Address address) {
-    const Region tile{address, {p.run_bytes, p.tile_rows, p.stride_bytes}};
-    busy_ns += timer.charge(direction, tile, busy_ns).busy_ns;
-  });
-  return busy_ns;
+  return replay.finish().time_ns;
 }
 
 struct Variant {
@@ -103,12 +94,11 @@ void compare(const Variant& variant, bool as_tiles) {
     const DramConfig config = dram_config({{{"device", p.device},
                                             {"channels", std::int64_t{1}},
                                             {"data_rate_mtps", 0.0},
+                                            {"address_mapping", std::string("row_bank_column")},
                                             {"bank_hash", variant.bank_hash},
                                             {"refresh", std::string(variant.refresh)}}});
-    const double busy_ns = (as_tiles ? busy_tile_by_tile_ns : busy_run_by_run_ns)(p, config);
-    const double time_ns = RefreshSchedule(config).to_absolute_ns(
-        busy_ns + config.row_hit_latency_ns(Direction::kRead));
-    const double percent = 100 * (time_ns / (p.time_ns * p.efficiency / p.*variant.efficiency) - 1);
+    const double reference_ns = p.time_ns * p.efficiency / p.*variant.efficiency;
+    const double percent = 100 * (reference_ns / replayed_ns(p, config, as_tiles) - 1);
     (p.doubt == "-" ? firm : doubtful).add(percent);
     if (std::abs(percent) > 5) {
       std::printf("  %s %s %+.1f%% %s\n", p.device.c_str(), p.name.c_str(), percent,
@@ -119,7 +109,7 @@ void compare(const Variant& variant, bool as_tiles) {
               variant.name, as_tiles ? "tiles" : "runs", firm.count, firm.mean(), firm.worst,
               doubtful.count, doubtful.mean(), doubtful.worst);
   CHECK(firm.mean() < 3);
-  CHECK(firm.worst < 15);
+  CHECK(firm.worst < 10);
 }
 
 TEST_CASE("DRAM times agree with DRAMSys and Ramulator") {

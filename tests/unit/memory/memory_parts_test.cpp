@@ -13,9 +13,11 @@ namespace {
 using test::pick;
 
 DramConfig any_config() {
+  const std::vector<const char*> mappings{"row_bank_column", "row_column_bank", "bank_row_column"};
   return dram_config({{{"device", std::string(test::pick_one(dram_devices()).name)},
                        {"channels", pick(1, kMostChannels)},
                        {"data_rate_mtps", static_cast<double>(pick(800, 6400))},
+                       {"address_mapping", std::string(test::pick_one(mappings))},
                        {"bank_hash", pick(0, 1) == 1},
                        {"refresh", std::string("all_bank")}}});
 }
@@ -83,14 +85,16 @@ TEST_CASE("Consecutive granules go to different channels") {
 
 TEST_CASE("A long sequential read fills every channel's bus") {
   test::check_property(20, [] {
-    const DramConfig config = any_config();
+    DramConfig config = any_config();
+    config.mapping = AddressMapping::kRowBankColumn;  // the next row opens in another bank
     const std::int64_t bursts = pick(1 << 20, 1 << 26);
     const Region region{static_cast<Address>(pick(0, 1 << 24) * kBurstBytes),
                         {bursts * kBurstBytes}};
     const TransferCost cost = TransferTimer(config).charge(Direction::kRead, region, 0);
     RC_ASSERT(cost.bursts == bursts);
-    // Now and then the hash puts two consecutive rows in one bank.
-    RC_ASSERT(cost.busy_ns == Approx(bursts * config.burst_ns / config.channels).epsilon(0.01));
+    // Now and then the hash puts two consecutive rows in one bank, and an unaligned sample
+    // has a granule more than its 256.
+    RC_ASSERT(cost.busy_ns == Approx(bursts * config.burst_ns / config.channels).epsilon(0.014));
   });
 }
 
