@@ -16,6 +16,7 @@
 #include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/dram_plan.hpp"
 #include "compiler/memory/sram_plan.hpp"
+#include "compiler/power/power_plan.hpp"
 #include "compiler/schedule/phase_schedule.hpp"
 #include "compiler/workload/special_tokens.hpp"
 
@@ -111,6 +112,7 @@ class Compiler {
                        "the SRAM is too small for this model's smallest tiles",
                        fmt::format("give it at least {} KB", ceil_div(wanted_sram_bytes_, kKiB)));
     }
+    fit_power();
     for (PhasePlan& plan : result_.plans) schedule(plan);
 
     result_.mac_cols = hardware_.mac_cols();
@@ -159,9 +161,21 @@ class Compiler {
         (hardware_.sram_bytes() - plain.cache.sequences * sequence_cache_bytes(plain)) / kKiB;
     if (left_kb <= 0 || !plain.cache.is_kept || plain.cache.needs_zeros()) return false;
     plain.cache.in_sram = true;
-    Hardware smaller = hardware_;
-    smaller[Role::kSram].parameters.values["size_kb"] = left_kb;
-    return plan_graph(network, plain, phases, smaller);
+    beside_cache_ = hardware_;
+    beside_cache_[Role::kSram].parameters.values["size_kb"] = left_kb;
+    return plan_graph(network, plain, phases, beside_cache_);
+  }
+
+  void fit_power() {
+    std::vector<PlannedPhase> phases;
+    for (PhasePlan& plan : result_.plans) {
+      const Network& network = result_.network_of(plan.phase);
+      const Hardware& hardware = network.graph.cache.in_sram ? beside_cache_ : hardware_;
+      phases.push_back({{network.graph, network.weights, hardware, costs_},
+                        plan,
+                        runs_of(plan.phase, workload_)});
+    }
+    plan_power(phases, workload_.constraints, hardware_);
   }
 
   // Sets the network's graphs. An encoder's layers all stay together.
@@ -208,6 +222,7 @@ class Compiler {
   const Workload& workload_;
   const Hardware& hardware_;
   const CostModel& costs_;
+  Hardware beside_cache_;  // with the SRAM that a KV cache there leaves
   Compilation result_;
   std::int64_t wanted_sram_bytes_ = 0;  // if a phase does not fit
 };

@@ -154,6 +154,16 @@ void write_tile_dag(const Stream& stream, const std::string& phase, std::ostream
   });
 }
 
+void write_power_plan(const PhasePlan& plan, std::ostream& out) {
+  const PowerEstimate& estimate = plan.power_estimate;
+  out << ",\n \"" << plan.phase.name() << "_power_plan\": "
+      << Json{{"operating_point", plan.power.point},
+              {"dma_limit_mb_per_s", plan.power.dma_mb_per_s},
+              {"energy_mj", estimate.energy_pj / 1e9},
+              {"avg_power_mw", estimate.mean_mw},
+              {"peak_power_mw", estimate.peak_mw}};
+}
+
 void write_dma_plan(const Stream& stream, const std::string& phase, std::ostream& out) {
   ArrayWriter plan(out, phase + "_dma_plan");
   for_each_tile(stream,
@@ -179,6 +189,7 @@ void write_static_timeline(const Compilation& compilation, const CostModel& cost
     const Phase& phase = compilation.plans[index].phase;
     const Stream& stream = compilation.streams[index];
     write_schedule(compilation.network_of(phase), compilation.plans[index], out);
+    write_power_plan(compilation.plans[index], out);
     write_tile_dag(stream, phase.name(), out);
     write_dma_plan(stream, phase.name(), out);
     if (!unrolled_layer) continue;

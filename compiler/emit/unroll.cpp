@@ -63,7 +63,8 @@ void walk(const Stream& stream, const vp_npu_request& request,
       state.set_register(load.result,
                          vp_npu_read32(&parameters.at(load.a - records * VP_NPU_SEQUENCE_BYTES)));
     } else if (info.opcode != Opcode::kScalarStore && info.opcode != Opcode::kWait &&
-               info.opcode != Opcode::kWriteToken && info.opcode != Opcode::kCall) {
+               info.opcode != Opcode::kWriteToken && info.opcode != Opcode::kCall &&
+               info.opcode != Opcode::kSetOperatingPoint) {
       const std::int64_t next = state.execute(command, code.offsets[index]);
       index =
           std::lower_bound(code.offsets.begin(), code.offsets.end(), next) - code.offsets.begin();

@@ -130,6 +130,11 @@ void Program::call(std::int64_t service) {
   append(Opcode::kCall, terms_of(ScalarOf<Expr>{0, service}));
 }
 
+void Program::set_operating_point(std::int64_t point, std::int64_t dma_mb_per_s) {
+  end_block();
+  append(Opcode::kSetOperatingPoint, terms_of(ScalarOf<Expr>{0, point, dma_mb_per_s}));
+}
+
 void Program::wait_for_all() {
   end_block();
   append(Opcode::kWait);

@@ -52,6 +52,7 @@ class Program {
   void store(const Expr& address, const Expr& value, std::int64_t bytes);
   void write_token(const Expr& token);
   void call(std::int64_t service);
+  void set_operating_point(std::int64_t point, std::int64_t dma_mb_per_s);
   void wait_for_all();
   void break_if(const Expr& condition);
 

@@ -27,6 +27,8 @@ SectionSchedule::SectionSchedule(const Target& target, const PhasePlan& plan, st
 
 std::vector<Instruction> SectionSchedule::build() && {
   const Phase& phase = plan_.phase;
+  if (!plan_.power.is_default())
+    program_.set_operating_point(plan_.power.point, plan_.power.dma_mb_per_s);
   if (!serves()) run(Stage::kSetup);
   if (serves()) {
     target_.graph.offload == Offload::kServes ? serve_layers() : serve_parts();

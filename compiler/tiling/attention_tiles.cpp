@@ -138,9 +138,10 @@ Cost cost_of(const Attention& op, const Tiling& tiling, const TilingContext& con
       static_cast<double>(graph.windows.windowed_layers(graph.layers)) / graph.layers;
   const Cost full = layer_cost(op, tiling, context, pass, 0);
   if (windowed == 0 || !op.is_causal) return full;
-  const Cost local = layer_cost(op, tiling, context, pass, graph.windows.positions);
-  return {full.time_ns + windowed * (local.time_ns - full.time_ns),
-          full.dram_ns + windowed * (local.dram_ns - full.dram_ns)};
+  Cost mean;
+  mean.add(full, 1 - windowed);
+  mean.add(layer_cost(op, tiling, context, pass, graph.windows.positions), windowed);
+  return mean;
 }
 
 }  // namespace vp_npu

@@ -12,13 +12,13 @@ constexpr double kLeastGainOfCores = 0.005;
 constexpr std::int64_t kLargestSlot = kMiB;
 constexpr std::int64_t kSlotRange = 32;  // slots this much below the largest are not worth trying
 
-// DRAM time stands for what an operator takes from others, and for most of its energy.
-double score_of(const Cost& cost, TilePolicy policy) {
-  switch (policy) {
+// DRAM time stands for what an operator takes from others.
+double score_of(const Cost& cost, const TilingContext& context) {
+  switch (context.phase.policy) {
     case TilePolicy::kMaxThroughput:
       return cost.time_ns + 0.1 * cost.dram_ns;
     case TilePolicy::kMinEnergy:
-      return 0.05 * cost.time_ns + cost.dram_ns;
+      return cost.events_pj(context.cores) + context.costs.energy.static_mw() * cost.time_ns;
     default:
       return cost.time_ns;
   }
@@ -51,15 +51,7 @@ class Search {
   Search(const Target& target, const Phase& phase, std::int64_t cores, ActivationPlan activations,
          std::int64_t sram_bytes)
       : plan_{phase, cores, std::move(activations)},
-        context_{target.graph,
-                 target.weights,
-                 phase,
-                 plan_.activations,
-                 target.costs,
-                 DmaRoles(target.hardware.dma_engines()),
-                 cores,
-                 target.hardware.mac_cols(),
-                 target.hardware.weight_cache_bytes()},
+        context_(context_of(target, plan_)),
         room_(sram_bytes - plan_.activations.sram_bytes),
         unshared_(target.graph.operators.size()) {
     const std::int64_t largest = std::min(kLargestSlot, room_ / kStreamSlots);
@@ -77,32 +69,6 @@ class Search {
   const PhasePlan& plan() const { return plan_; }
 
  private:
-  Cost phase_cost(const Operator& op, const Tiling& tiling) const {
-    const Phase& phase = plan_.phase;
-    Cost total;
-    const auto add = [&](Pass pass, std::int64_t count) {
-      const Cost cost = std::visit(
-          [&](const auto& work) { return cost_of(work, tiling, context_, pass); }, op.work);
-      total.time_ns += cost.time_ns * count;
-      total.dram_ns += cost.dram_ns * count;
-    };
-    if (op.stage == Stage::kSetup) {
-      add({phase.sequences, 0}, 1);
-      return total;
-    }
-    if (op.stage == Stage::kHead || op.rows != 0) {
-      add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
-      return total;
-    }
-    std::int64_t position = phase.first_position;
-    for_each_size(phase.tokens, phase.pass_tokens, [&](auto tokens, auto passes) {
-      add({tokens * phase.sequences, position + tokens * (passes - 1) / 2},
-          passes * (op.stage == Stage::kLayer ? context_.graph.layers_to_run() : 1));
-      position += tokens * passes;
-    });
-    return total;
-  }
-
   double runs_of(const Operator& op) const {
     const Phase& phase = plan_.phase;
     if (op.stage == Stage::kHead && !phase.decodes()) return 1;
@@ -116,8 +82,8 @@ class Search {
     const Offer offer = [&](const Tiling& tiling) {
       if (tiling.stream_bytes > room.slot_bytes || tiling.scratch_bytes() > room.scratch_bytes)
         return;
-      const Cost cost = phase_cost(op, tiling);
-      const double score = score_of(cost, plan_.phase.policy) - (tiling.normalises ? before : 0);
+      const Cost cost = phase_cost(op, tiling, context_);
+      const double score = score_of(cost, context_) - (tiling.normalises ? before : 0);
       if (score < best.score) best = {tiling, score, cost.time_ns};
     };
     const Offering to{context_, {plan_.phase.rows_of(op), plan_.phase.first_position}, room, offer};
@@ -131,7 +97,7 @@ class Search {
     Tally tally(context_.costs, context_.mac_cols);
     const double wait_ns = tally.stream(context_.dma, {choice.tiling.stream_bytes}, {runs_of(op)});
     choice.time_ns += wait_ns;
-    choice.score += score_of({wait_ns}, plan_.phase.policy);
+    choice.score += score_of({wait_ns}, context_);
     return choice;
   }
 
@@ -192,6 +158,46 @@ std::uint16_t PhasePlan::operator_id(std::size_t op) const {
   return static_cast<std::uint16_t>(
       std::count_if(tilings.begin(), tilings.begin() + static_cast<std::ptrdiff_t>(op) + 1,
                     [](const Tiling& tiling) { return !tiling.is_absorbed; }));
+}
+
+TilingContext context_of(const Target& target, const PhasePlan& plan) {
+  return {target.graph,
+          target.weights,
+          plan.phase,
+          plan.activations,
+          target.costs,
+          DmaRoles(target.hardware.dma_engines()),
+          plan.cores,
+          target.hardware.mac_cols(),
+          target.hardware.weight_cache_bytes()};
+}
+
+Cost pass_cost(const Operator& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
+  return std::visit([&](const auto& work) { return cost_of(work, tiling, context, pass); },
+                    op.work);
+}
+
+Cost phase_cost(const Operator& op, const Tiling& tiling, const TilingContext& context) {
+  const Phase& phase = context.phase;
+  Cost total;
+  const auto add = [&](Pass pass, std::int64_t count) {
+    total.add(pass_cost(op, tiling, context, pass), count);
+  };
+  if (op.stage == Stage::kSetup) {
+    add({phase.sequences, 0}, 1);
+    return total;
+  }
+  if (op.stage == Stage::kHead || op.rows != 0) {
+    add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
+    return total;
+  }
+  std::int64_t position = phase.first_position;
+  for_each_size(phase.tokens, phase.pass_tokens, [&](auto tokens, auto passes) {
+    add({tokens * phase.sequences, position + tokens * (passes - 1) / 2},
+        passes * (op.stage == Stage::kLayer ? context.graph.layers_to_run() : 1));
+    position += tokens * passes;
+  });
+  return total;
 }
 
 std::optional<PhasePlan> search_tilings(const Target& target, const Phase& phase) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "models/arch/builtin/simd_timing.hpp"
 #include "models/arch/isa/vector_operands.hpp"
 
 namespace vp_npu {
@@ -27,6 +28,9 @@ double Tally::transfer(QueueId queue, Direction direction, const Shape& shape, T
   const double alone_ns =
       latency_ns + std::max(shared_ns, costs_.dma_cycles(merged) * costs_.cycle_ns);
   dram_ns_ += shared_ns * times.count * times.cores;
+  dram_bytes_ += merged.bytes() * times.count * times.cores;
+  if (costs_.dram_activates)
+    activates_ += costs_.dram_activates(direction, merged) * times.count * times.cores;
   return add(queue, std::max(alone_ns, shared_ns * times.cores), merged.bytes(), times.count);
 }
 
@@ -58,6 +62,7 @@ double Tally::matmul(const Matmul& matmul, double count) {
   const double bytes = bytes_in(matmul.a, matmul.m, matmul.k) * ceil_div(matmul.n, mac_cols_) +
                        bytes_in(matmul.b, matmul.n, matmul.k) +
                        bytes_in(matmul.out, matmul.m, matmul.n) * (matmul.accumulate != 0 ? 2 : 1);
+  core_pj_ += count * matmul.m * matmul.n * matmul.k * costs_.energy.of(mac_kind(matmul));
   return add(kMacQueue, costs_.matmul_cycles(matmul) * costs_.cycle_ns, bytes, count);
 }
 
@@ -66,6 +71,7 @@ double Tally::vector(Opcode opcode, const Vector& vector, double count) {
   for (const VectorOperand& use : operands_of(opcode, vector))
     bytes += bytes_in(*use.operand, vector.rows, use.cols) *
              ((use.read ? 1 : 0) + (use.written ? 1 : 0));
+  core_pj_ += count * vector_operations(opcode, vector) * costs_.energy.vector_operation_pj;
   return add(kVectorQueue, costs_.vector_cycles(opcode, vector) * costs_.cycle_ns, bytes, count);
 }
 
@@ -73,6 +79,7 @@ double Tally::add(QueueId queue, double each_ns, double sram_bytes, double count
   const double in_sram_ns = sram_bytes / costs_.sram_bytes_per_cycle * costs_.cycle_ns;
   const double busy_ns = std::max(each_ns, in_sram_ns) * count;
   commands_ += count;
+  core_pj_ += count * sram_bytes * costs_.energy.sram_byte_pj;
   sram_ns_ += in_sram_ns * count;
   busy_ns_[queue] += busy_ns;
   return busy_ns;
@@ -87,7 +94,13 @@ double Tally::busiest_ns() const {
 
 Cost Tally::cost(double serial_ns, double ramp_ns) const {
   const double launch_ns = costs_.operator_cycles * costs_.cycle_ns;
-  return {launch_ns + std::max(busiest_ns(), serial_ns) + ramp_ns, dram_ns_};
+  const double least_ns = busiest_ns();
+  return {launch_ns + std::max(least_ns, serial_ns) + ramp_ns,
+          dram_ns_,
+          launch_ns + least_ns,
+          dram_bytes_,
+          dram_bytes_ * costs_.energy.dram_byte_pj + activates_ * costs_.energy.activate_pj,
+          core_pj_};
 }
 
 Cost Tally::pipeline_cost(std::int64_t tiles, std::int64_t in_flight) const {

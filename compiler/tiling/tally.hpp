@@ -1,4 +1,5 @@
-// Adds up what an operator asks of one core's engines and of the DRAM, and turns that into a time.
+// Adds up what an operator asks of one core's engines and of the DRAM, and turns that into a time
+// and an energy.
 #pragma once
 
 #include <array>
@@ -12,6 +13,21 @@ namespace vp_npu {
 struct Cost {
   double time_ns = 0;
   double dram_ns = 0;
+  double least_ns = 0;    // on the busiest resource
+  double dram_bytes = 0;  // this and the next for all cores
+  double dram_pj = 0;
+  double core_pj = 0;
+
+  double events_pj(std::int64_t cores) const { return dram_pj + core_pj * cores; }
+
+  void add(const Cost& other, double count) {
+    time_ns += count * other.time_ns;
+    dram_ns += count * other.dram_ns;
+    least_ns += count * other.least_ns;
+    dram_bytes += count * other.dram_bytes;
+    dram_pj += count * other.dram_pj;
+    core_pj += count * other.core_pj;
+  }
 };
 
 // How often this core runs a command, and how many cores ask the same of the DRAM meanwhile.
@@ -51,6 +67,9 @@ class Tally {
   double dram_ns_ = 0;
   double sram_ns_ = 0;
   double commands_ = 0;
+  double dram_bytes_ = 0;
+  double activates_ = 0;
+  double core_pj_ = 0;
 };
 
 // An operand of which only the type matters.

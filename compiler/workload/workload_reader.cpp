@@ -96,9 +96,6 @@ Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   read_placement(values, workload);
   check_total_work(workload, values);
   read_constraints(values, workload);
-  for (const char* key : {"constraints.max_power_mw", "constraints.thermal_budget_mw"}) {
-    if (values.has(key)) values.notice(describe(values.origin(key)) + " is not yet evaluated");
-  }
   return workload;
 }
 

@@ -1,16 +1,19 @@
-// What the compiler knows about speed. Each chosen component model fills in its own part.
+// What the compiler knows about speed and energy. Each chosen component model fills in its own
+// part.
 #pragma once
 
 #include <functional>
 
 #include "models/arch/data_type.hpp"
 #include "models/arch/isa/opcodes.hpp"
+#include "models/arch/power/energy_prices.hpp"
 #include "models/arch/region.hpp"
 
 namespace vp_npu {
 
 struct CostModel {
   double cycle_ns = 1;
+  EnergyPrices energy;
 
   // Command processor
   Cycles issue_cycles = 0;     // per instruction
@@ -39,6 +42,7 @@ struct CostModel {
   // DRAM: the time that a transfer alone keeps it busy, refresh included, and the wait before that.
   std::function<double(Direction, const Shape&)> dram_busy_ns;
   double dram_latency_ns = 0;
+  std::function<double(Direction, const Shape&)> dram_activates;  // may be empty
 };
 
 }  // namespace vp_npu

@@ -4,6 +4,7 @@
 
 #include "models/arch/dram_device.hpp"
 #include "models/arch/isa/address_map.hpp"
+#include "models/arch/power/energy_prices.hpp"
 
 namespace vp_npu {
 namespace {
@@ -52,7 +53,7 @@ std::vector<Parameter> role_parameters(Role role) {
 }
 
 std::vector<Parameter> platform_parameters() {
-  return {
+  std::vector<Parameter> parameters{
       Parameter::integer("cores", 1, 1, kMaxCores, "NPU cores"),
       Parameter::real("clock_mhz", 1000, 1, 10000, "the NPU's clock"),
       Parameter::choice("transport", {"tile", "lt", "at"}, "how the NPU talks to memory"),
@@ -85,6 +86,8 @@ std::vector<Parameter> platform_parameters() {
       Parameter::integer("gpu.local_kb", 2048, 1, 1 << 20, "KiB of on-chip memory"),
       Parameter::real("gpu.pj_per_flop", 1.5, 0, 1e4, "energy of its arithmetic"),
       Parameter::real("gpu.active_mw", 800, 0, 1e6, "its other power, while it runs")};
+  for (Parameter& parameter : power_parameters()) parameters.push_back(std::move(parameter));
+  return parameters;
 }
 
 std::int64_t Hardware::sram_bytes() const {

@@ -19,6 +19,7 @@ struct ModelDeclaration {
 inline CostModel platform_costs(const Hardware& hardware) {
   CostModel costs;
   costs.cycle_ns = 1e3 / hardware.clock_mhz();
+  costs.energy = energy_prices(hardware);
   costs.link_latency_cycles = hardware.link_latency_cycles();
   costs.weight_cache_bytes_per_cycle = static_cast<double>(hardware.weight_cache_bytes_per_cycle());
   return costs;

@@ -8,6 +8,7 @@
 #include <systemc>
 
 #include "firmware/registers.h"
+#include "models/arch/power/operating_points.hpp"
 #include "models/arch/units.hpp"
 
 namespace vp_npu {
@@ -33,6 +34,8 @@ class LaunchControl : public virtual sc_core::sc_interface {
   virtual bool write_token(std::uint32_t token) = 0;
   // Waits until the host has served it. False likewise.
   virtual bool call(std::uint32_t service) = 0;
+  // Until the launch ends. Gives the time to wait before the next instruction; throws DeviceFault.
+  virtual sc_core::sc_time set_operating_point(const PowerSetting& setting) = 0;
   // Ends each launch, a cancelled one too.
   virtual void finish(const std::optional<FaultReport>& fault) = 0;
 

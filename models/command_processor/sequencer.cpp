@@ -30,8 +30,8 @@ Sequencer::Sequencer(int core, const ComponentContext& context, Synchroniser& sy
     : clock_(context.clock),
       probe_(context.probe),
       synchroniser_(synchroniser),
-      issue_time_(clock_.cycles(context.parameters.integer("issue_cycles"))),
-      operator_time_(clock_.cycles(context.parameters.integer("operator_cycles"))),
+      issue_cycles_(context.parameters.integer("issue_cycles")),
+      operator_cycles_(context.parameters.integer("operator_cycles")),
       buffer_bytes_(context.parameters.integer("instruction_buffer_kb") * kKiB),
       queues_(synchroniser, thread_, context.parameters.integer("queue_depth"), clock_, probe_),
       fetched_bytes_(probe_.counter("command_processor.fetched_bytes")) {
@@ -60,6 +60,7 @@ std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section
                          });
   std::optional<FaultReport> refused;
   offset_ = section.begin;
+  read_clock();
   try {
     ControlState state(request.parameters);
     state.set_register(kGpuLayersRegister, request.gpu_layers);
@@ -107,6 +108,18 @@ inline Command* Sequencer::reserve(QueueId queue) {
   return queues_.reserve(queue);
 }
 
+void Sequencer::read_clock() {
+  issue_time_ = clock_.cycles(issue_cycles_);
+  operator_time_ = clock_.cycles(operator_cycles_);
+}
+
+void Sequencer::set_operating_point(const Scalar& scalar) {
+  queues_.drain();
+  if (!may_act()) return;
+  local_time_ = sc_time_stamp() + control_->set_operating_point({scalar.a, scalar.b});
+  read_clock();
+}
+
 // A host-driven NPU starts an operator only when the last one has ended, so nothing prefetches.
 void Sequencer::launch_operator() {
   queues_.drain();
@@ -128,6 +141,9 @@ inline std::int64_t Sequencer::execute(const Command& command, std::int64_t next
     }
     case Opcode::kCall:
       if (may_act()) control_->call(static_cast<std::uint32_t>(command.as<Scalar>().a));
+      return next;
+    case Opcode::kSetOperatingPoint:
+      set_operating_point(command.as<Scalar>());
       return next;
     case Opcode::kScalarLoad:
     case Opcode::kScalarStore:

@@ -37,7 +37,9 @@ class Sequencer {
  private:
   void issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators);
   Command* reserve(QueueId queue);
+  void read_clock();
   void launch_operator();
+  void set_operating_point(const Scalar& scalar);
   std::int64_t execute(const Command& command, std::int64_t next, ControlState& state);
   void drain_and_meet(const Command& command);
   void access_scalar(const Command& command, ControlState& state);
@@ -51,7 +53,9 @@ class Sequencer {
   Synchroniser& synchroniser_;
   LaunchControl* control_ = nullptr;
   Memory* memory_ = nullptr;
-  sc_core::sc_time issue_time_;
+  Cycles issue_cycles_;
+  Cycles operator_cycles_;
+  sc_core::sc_time issue_time_;  // these two at the clock that was last read
   sc_core::sc_time operator_time_;
   std::int64_t buffer_bytes_;
   Synchroniser::Thread thread_;

@@ -15,6 +15,14 @@ class Clock {
         ticks_per_cycle_(1e6 / frequency_mhz * ticks_per_ps_),
         cycles_per_tick_(1 / ticks_per_cycle_) {}
 
+  // For the commands that start from now on.
+  void set_frequency(double frequency_mhz) {
+    const double cycles_so_far = now_cycles();
+    ticks_per_cycle_ = 1e6 / frequency_mhz * ticks_per_ps_;
+    cycles_per_tick_ = 1 / ticks_per_cycle_;
+    cycle_offset_ = cycles_so_far - to_cycles(sc_core::sc_time_stamp());
+  }
+
   // Rounded once per call: convert a whole command's cycles, never one cycle's.
   sc_core::sc_time cycles(double count) const { return from_ticks(count * ticks_per_cycle_); }
   sc_core::sc_time picoseconds(double count) const { return from_ticks(count * ticks_per_ps_); }
@@ -24,6 +32,8 @@ class Clock {
     return nearest(ticks(time) * ps_per_tick_);
   }
   Picoseconds now_ps() const { return to_ps(sc_core::sc_time_stamp()); }
+  // Since time 0. It never goes back, whatever the frequency does.
+  double now_cycles() const { return cycle_offset_ + to_cycles(sc_core::sc_time_stamp()); }
 
  private:
   static double ticks(const sc_core::sc_time& time) {
@@ -41,6 +51,7 @@ class Clock {
   double ticks_per_ps_;
   double ticks_per_cycle_;
   double cycles_per_tick_;
+  double cycle_offset_ = 0;
 };
 
 }  // namespace vp_npu

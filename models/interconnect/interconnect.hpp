@@ -21,6 +21,9 @@ class Interconnect : public sc_core::sc_module {
 
   Interconnect(const sc_core::sc_module_name& name, const ComponentContext& context);
 
+  // From now on, tiles end no sooner than this rate allows for all of them together. 0 is no limit.
+  void limit_rate(double gbps);
+
  protected:
   // Passes a transfer of `bytes`, never 0, to `memory`, and takes the interconnect's own time by
   // waiting or by adding to `delay`. Other threads may call while one waits.
@@ -30,6 +33,11 @@ class Interconnect : public sc_core::sc_module {
   void b_transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   unsigned transport_dbg(int initiator, tlm::tlm_generic_payload& payload);
   bool get_direct_mem_ptr(int initiator, tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
+  void carry_paced(tlm::tlm_generic_payload& payload, double bytes, sc_core::sc_time& delay);
+
+  const Clock& pacing_clock_;
+  double paced_ps_per_byte_ = 0;
+  double paid_until_ps_ = 0;  // the earliest end of the last tile
 };
 
 }  // namespace vp_npu

@@ -132,8 +132,8 @@ void Link::claim_weight_cache(SramClaim& claim) {
   }
   const Cycles alone = std::max(claim.engine_cycles, ceil_div(bytes, cache_bytes_per_cycle_));
   cache_demand_.front() = static_cast<double>(bytes);
-  const double booked = cache_schedule_.book(clock_.to_cycles(sc_core::sc_time_stamp()),
-                                             static_cast<double>(alone), cache_demand_);
+  const double booked =
+      cache_schedule_.book(clock_.now_cycles(), static_cast<double>(alone), cache_demand_);
   add_timing(claim.timing, {std::max(alone, whole_cycles(booked)), 0});
 }
 

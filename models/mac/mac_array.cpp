@@ -20,6 +20,8 @@ sc_core::sc_time MacArray::execute(const Command& command, Work& work) {
   work.compute_cycles =
       measures ? compute(matmul, moves_data() ? sram_data() : nullptr) : cycles(matmul);
   work.macs = useful_macs(matmul);
+  work.products = matmul.m * matmul.n * matmul.k;
+  work.mac_kind = mac_kind(matmul);
   work.peak_mac_cycles = work.macs / peak_macs_per_cycle(static_cast<DataType>(matmul.a.type));
   const sc_core::sc_time time = claim_sram(footprint_, work);
   if (moves_data() && !measures) compute_matmul(matmul, sram_data(), scratch_);

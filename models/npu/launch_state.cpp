@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "models/arch/fault.hpp"
+
 namespace vp_npu {
 
 LaunchState::LaunchState() {
@@ -50,7 +52,13 @@ bool LaunchState::call(std::uint32_t service) {
   return await_host([&] { return resumes_ != before; });
 }
 
+sc_core::sc_time LaunchState::set_operating_point(const PowerSetting& setting) {
+  if (!power_control) throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "this NPU's clock is fixed");
+  return power_control(setting);
+}
+
 void LaunchState::finish(const std::optional<FaultReport>& fault) {
+  if (power_control) power_control({});
   bark_.cancel();
   const Stage stage = std::exchange(stage_, Stage::kNone);
   if (stage != Stage::kCancelled) end(stage == Stage::kFaulting ? last_fault_ : fault);

@@ -20,6 +20,7 @@ class LaunchState : public LaunchControl {
   LaunchRequest await_doorbell() override;
   bool write_token(std::uint32_t token) override;
   bool call(std::uint32_t service) override;
+  sc_core::sc_time set_operating_point(const PowerSetting& setting) override;
   void finish(const std::optional<FaultReport>& fault) override;
   void on_reset(std::function<void()> cancel) override;
 
@@ -39,6 +40,8 @@ class LaunchState : public LaunchControl {
   const std::optional<FaultReport>& last_fault() const { return last_fault_; }
 
   sc_core::sc_event changed;
+  // Carries out `set_operating_point`. Without it, the clock is fixed.
+  std::function<sc_core::sc_time(const PowerSetting&)> power_control;
 
  private:
   // Of the launch that the command processor has taken.

@@ -8,6 +8,7 @@
 #include "models/interconnect/interconnect.hpp"
 #include "models/link/link.hpp"
 #include "models/mac/mac_array.hpp"
+#include "models/npu/power_control.hpp"
 #include "models/npu/register_file.hpp"
 #include "models/sram/sram.hpp"
 #include "models/transport/memory_port.hpp"
@@ -40,6 +41,7 @@ Npu::Npu(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   memory_port_ = std::make_unique<MemoryPort>("memory_port", hardware_, clock_, probe_,
                                               interconnect.memory, mem);
   registers_->launch().on_reset([this] { memory_port_->cancel(); });
+  registers_->launch().power_control = PowerControl(hardware_, clock_, interconnect, probe_);
 
   auto& processor = add<CommandProcessor>(registry, "command_processor");
   processor.control.bind(registers_->launch());

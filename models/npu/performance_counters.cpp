@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "models/common/clock.hpp"
-
 namespace vp_npu {
 
 std::uint32_t PerformanceCounters::read(Address offset) {

@@ -6,11 +6,10 @@
 #include <optional>
 
 #include "firmware/registers.h"
+#include "models/common/clock.hpp"
 #include "models/probe/listener.hpp"
 
 namespace vp_npu {
-
-class Clock;
 
 class PerformanceCounters : public Listener {
  public:
@@ -36,7 +35,7 @@ class PerformanceCounters : public Listener {
   }
   std::uint64_t value_of(std::size_t index) const;
 
-  const Clock& clock_;
+  Clock clock_;  // a copy, which keeps the first operating point's frequency
   std::array<std::uint64_t, kCount> counts_{};  // but for the cycles
   std::array<std::uint32_t, kCount> held_{};
   Picoseconds busy_ = 0;

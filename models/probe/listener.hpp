@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/arch/isa/instruction.hpp"
+#include "models/arch/power/energy_prices.hpp"
 #include "models/arch/region.hpp"
 
 namespace vp_npu {
@@ -20,6 +21,17 @@ struct Work {
   std::int64_t sram_end = 0;  // just past the highest SRAM byte touched
   std::int64_t dram_read_bytes = 0;
   std::int64_t dram_write_bytes = 0;
+  std::int64_t products = 0;  // `macs` and the masked ones, which take energy too
+  std::int64_t vector_operations = 0;
+  MacKind mac_kind = MacKind::kInt8;
+};
+
+// The energy of a stretch of time.
+struct PowerSpan {
+  Picoseconds start = 0;
+  Picoseconds end = 0;
+  double npu_pj = 0;
+  double dram_pj = 0;
 };
 
 struct Launch {
@@ -79,6 +91,11 @@ class Listener {
 
   virtual void token_written(std::uint32_t /*token*/, Picoseconds /*time*/) {}
   virtual void interrupt_changed(bool /*level*/, Picoseconds /*time*/) {}
+
+  virtual void operating_point_set(const PowerSetting& /*setting*/, Picoseconds /*time*/) {}
+  // From a power meter, if one listens. Each span starts as the last ends, and is measured later.
+  virtual void power_span_began(Picoseconds /*time*/) {}
+  virtual void power_span_measured(const PowerSpan& /*span*/) {}
 
   // The host put these bytes into system memory, or in a timing run stands for having done so.
   virtual void memory_loaded(Address /*address*/, std::int64_t /*bytes*/) {}

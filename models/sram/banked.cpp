@@ -43,8 +43,7 @@ class BankedSram : public Sram {
       for (std::size_t bank = 0; bank < words_.size(); ++bank)
         words_[bank] += use.words[bank] * passes;
     }
-    const double booked =
-        schedule_.book(clock_.to_cycles(sc_core::sc_time_stamp()), shortest, words_);
+    const double booked = schedule_.book(clock_.now_cycles(), shortest, words_);
     const Cycles cycles = std::max(conflict_free, whole_cycles(booked));
     return {cycles, cycles - conflict_free};
   }

@@ -8,6 +8,7 @@
 #include "platform/cli/console.hpp"
 #include "platform/cli/gemm_summary.hpp"
 #include "platform/cli/output_summary.hpp"
+#include "platform/cli/power_summary.hpp"
 #include "platform/cli/text_layout.hpp"
 
 namespace vp_npu {
@@ -125,6 +126,7 @@ std::string explain_bound(const std::string& bound) {
       {"mac", "the MAC array: it is in use for longer than anything else"},
       {"vector", "the vector unit: it is in use for longer than anything else"},
       {"dram", "DRAM bandwidth: moving its bytes takes longer than computing on them"},
+      {"pacing", "the pacing of DMA, which the compiler chose to keep the power limits"},
       {"dma", "a DMA engine: it moves bytes more slowly than the DRAM could"},
       {"sram", "SRAM bandwidth: the busiest engine spends much of its time waiting for banks"},
       {"latency",
@@ -179,22 +181,6 @@ std::string costliest_operators(const Result& result) {
   return "\nCostliest operators\n" + table_text(rows, "llrrl");
 }
 
-std::string constraints(const Result& result) {
-  std::vector<TextRow> rows;
-  for (const auto& [name, verdict] : result["constraints"].items()) {
-    const std::string limit = fmt::format("{} = {}", name, verdict["limit"].get<double>());
-    if (verdict["met"].is_null()) {
-      rows.push_back({limit, verdict["note"]});
-    } else {
-      rows.push_back({limit, fmt::format("{}: {} takes {}", verdict["met"] ? "met" : "MISSED",
-                                         name == "ttft_target_ms" ? "the first token"
-                                                                  : "the slowest decode step",
-                                         time_text(verdict["value"]))});
-    }
-  }
-  return rows.empty() ? "" : "\nConstraints\n" + table_text(rows, "ll");
-}
-
 std::string findings(const Result& result) {
   std::string text = generated_text(result);
   if (result.contains("check")) {
@@ -230,11 +216,12 @@ std::string closing(const Result& result, const OutputFolder& files) {
 
 std::string summary_text(const Result& result, const OutputFolder& files) {
   const bool simulated = result.contains("total_ms");
-  const std::string figures = !simulated        ? estimates(result)
-                              : is_gemm(result) ? gemms(result)
-                                                : headline(result) + phases(result) +
-                                                      costliest_operators(result) +
-                                                      constraints(result) + top_logits_text(result);
+  const std::string figures = !simulated ? estimates(result)
+                              : is_gemm(result)
+                                  ? gemms(result) + power_text(result)
+                                  : headline(result) + phases(result) +
+                                        costliest_operators(result) + power_text(result) +
+                                        constraints_text(result) + top_logits_text(result);
   return inert(setup(result) + figures + "\n" + findings(result) + closing(result, files));
 }
 

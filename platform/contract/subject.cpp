@@ -33,7 +33,7 @@ Hardware Subject::among_ideal_partners() const {
   change(*this, Role::kDma, "strided", {{{"bytes_per_cycle", kWide}, {"setup_cycles", kNone}}},
          ideal);
   change(*this, Role::kInterconnect, "shared_bus",
-         {{{"bytes_per_cycle", kWide}, {"latency_cycles", kNone}}}, ideal);
+         {{{"bytes_per_cycle", static_cast<double>(kWide)}, {"latency_cycles", kNone}}}, ideal);
   change(*this, Role::kDram, "fixed", {{{"latency_ns", 0.0}, {"data_rate_mtps", 1e7}}}, ideal);
   return ideal;
 }

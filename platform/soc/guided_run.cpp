@@ -16,6 +16,9 @@ void add_to(PhaseStatistics& sum, const PhaseStatistics& more) {
   for (std::size_t op = 0; op < sum.operators.size(); ++op)
     sum.operators[op].add(more.operators[op]);
   sum.step_times.insert(sum.step_times.end(), more.step_times.begin(), more.step_times.end());
+  sum.step_energies_pj.insert(sum.step_energies_pj.end(), more.step_energies_pj.begin(),
+                              more.step_energies_pj.end());
+  sum.unclaimed_energy.add(more.unclaimed_energy);
   for (const auto& [name, growth] : more.counters) sum.counters[name] += growth;
 }
 

@@ -32,8 +32,9 @@ class Helper::WriteRelay : public Listener {
   bool relays_host_;
 };
 
-Helper::Helper(const Hardware& hardware)
-    : executor_((hardware.name + "_executor").c_str(), hardware, builtin_models()) {
+Helper::Helper(const Hardware& hardware, Probe& npu)
+    : executor_((hardware.name + "_executor").c_str(), hardware, builtin_models()),
+      dram_bytes_(npu.counter("helpers.dram_bytes")) {
   executor_.probe().attach(*this);
 }
 
@@ -46,7 +47,6 @@ void Helper::share_writes_with(Probe& npu) {
 }
 
 std::map<std::string, GpuWork> Helper::take_work() {
-  constexpr double kMjPerPj = 1e-9;
   const Parameters& rates = executor_.hardware().platform;
   for (auto& [phase, work] : work_) {
     if (executor_.hardware().name != "gpu") break;  // the host's time is counted as busy instead
@@ -70,9 +70,11 @@ void Helper::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/, Pi
 }
 
 void Helper::command_finished(const Execution& execution, const SequencerState& /*state*/) {
+  const std::int64_t bytes = execution.work.dram_read_bytes + execution.work.dram_write_bytes;
+  dram_bytes_ += bytes;
   if (running_ == nullptr) return;
   running_->macs += execution.work.macs;
-  running_->dram_bytes += execution.work.dram_read_bytes + execution.work.dram_write_bytes;
+  running_->dram_bytes += bytes;
 }
 
 }  // namespace vp_npu

@@ -13,8 +13,8 @@ namespace vp_npu {
 
 class Helper : Listener {
  public:
-  // From `gpu_hardware` or `host_hardware`.
-  explicit Helper(const Hardware& hardware);
+  // From `gpu_hardware` or `host_hardware`. Its DRAM traffic is counted on the NPU's probe too.
+  Helper(const Hardware& hardware, Probe& npu);
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
   ~Helper() override;
@@ -35,6 +35,7 @@ class Helper : Listener {
   void command_finished(const Execution& execution, const SequencerState& state) override;
 
   Npu executor_;
+  std::int64_t& dram_bytes_;
   std::unique_ptr<WriteRelay> from_npu_, to_npu_;
   std::map<std::string, GpuWork> work_;
   GpuWork* running_ = nullptr;

@@ -59,7 +59,7 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
           !inference.context.host_phases.empty());
   const ContextMemory memory(soc, inference.context);
   Probe& probe = soc.npu().probe();
-  Statistics statistics(probe, hardware.clock_mhz());
+  Statistics statistics(probe, hardware);
   probe.attach(statistics);
   std::deque<TensorTap> taps;
   for (const TensorSink& sink : inference.tensor_sinks)
@@ -76,6 +76,7 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
   InferenceOutcome outcome;
   soc.host().run([&] { run_firmware(inference, soc, memory, outcome); });
   outcome.phases = statistics.phases();
+  outcome.power = statistics.power();
   if (soc.gpu() != nullptr) outcome.gpu_work = soc.gpu()->take_work();
   if (soc.host_executor() != nullptr) outcome.host_work = soc.host_executor()->take_work();
   if (inference.workload.is_guided()) gather_phases(outcome);

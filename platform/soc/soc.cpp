@@ -42,7 +42,7 @@ Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
   interrupts_.irq.bind(irq_);
   host_.irq.bind(irq_);
   const auto add_helper = [this](const Hardware& described, sc_core::sc_signal<bool>& line) {
-    auto helper = std::make_unique<Helper>(described);
+    auto helper = std::make_unique<Helper>(described, npu_.probe());
     register_bus_.devices.bind(helper->executor().regs);
     helper->executor().mem.bind(bus_.npu);
     helper->executor().irq.bind(line);

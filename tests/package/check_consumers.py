@@ -110,8 +110,9 @@ def check_shared_dram(bench: Bench) -> None:
 
 def without_host(result: Any) -> Any:
     """Less what depends on the host, and on how the run was asked for."""
-    for key in ["host", "notices", "ttft_ms", "total_ms"]:
+    for key in ["host", "notices", "ttft_ms", "total_ms", "thermal"]:
         result.pop(key, None)
+    del result["power"]["device"]
     for key in ["next_token", "ended_by"]:
         result.get("output", {}).pop(key, None)
     for phase in result["phases"].values():

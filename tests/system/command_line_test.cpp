@@ -143,7 +143,8 @@ TEST_CASE("a deadlock is a fault with an offset, traces and no result") {
 TEST_CASE("a missed constraint is reported, and fails the run only under --strict") {
   const Workspace here;
   const std::string run =
-      "vp_npu --workload tiny --set constraints.ttft_target_ms=5 --set constraints.max_power_mw=1 "
+      "vp_npu --workload tiny --set constraints.ttft_target_ms=5 --set "
+      "constraints.max_power_mw=1e4 "
       "--set constraints.latency_target_ms=";
   CHECK(here.shell(run + "1 --strict").status == 0);
   CHECK(contains(here.shell(run + "0.0001").out, "MISSED"));
@@ -152,7 +153,7 @@ TEST_CASE("a missed constraint is reported, and fails the run only under --stric
   const Json verdicts = here.json("out/tiny/result.json")["constraints"];
   CHECK(verdicts["latency_target_ms"]["met"] == false);
   CHECK(verdicts["ttft_target_ms"]["met"] == true);
-  CHECK(verdicts["max_power_mw"]["met"].is_null());
+  CHECK(verdicts["max_power_mw"]["met"] == true);
 }
 
 TEST_CASE("a 7B model compiles into small streams and a sound memory map") {

@@ -13,6 +13,7 @@ void InferenceWatcher::restart() {
 RunMeasures InferenceWatcher::measures() const {
   RunMeasures run = run_;
   run.phases = statistics_.phases();
+  run.power = statistics_.power();
   if (running_ && run.phases.back().time == 0) run.phases.pop_back();
   return run;
 }

@@ -32,7 +32,7 @@ std::vector<std::uint32_t> of_first_sequence(std::vector<std::uint32_t> words) {
 
 struct Recorder::Parts {
   Parts(Npu& recorded, const RecorderOptions& options)
-      : npu(recorded), statistics(npu.probe(), npu.hardware().clock_mhz()) {
+      : npu(recorded), statistics(npu.probe(), npu.hardware()) {
     require_elaboration(npu, "make its Recorder");
     if (!options.vcd.empty() || !options.perfetto.empty()) {
       traces.emplace(TraceOptions{

@@ -3,31 +3,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "traces/power/energy_report.hpp"
+#include "traces/power/thermal_report.hpp"
+#include "traces/result/verdicts.hpp"
 #include "traces/statistics/phase_report.hpp"
 #include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
 namespace {
-
-// A constraint without a value is neither met nor missed.
-Result judge(const Result& result) {
-  Result verdicts = Result::object();
-  const auto add = [&](const char* name, const Result& value, const char* why_none) {
-    const Result limit = result.value("/workload/constraints"_json_pointer / name, Result());
-    if (limit.is_null()) return;
-    verdicts[name] = {{"limit", limit},
-                      {"value", value},
-                      {"met", value.is_null() ? Result() : Result(value <= limit)}};
-    if (value.is_null()) verdicts[name]["note"] = why_none;
-  };
-  const Result steps = result.value("/phases/decode/token_ms"_json_pointer, Result::array());
-  add("latency_target_ms", steps.empty() ? Result() : *std::max_element(steps.begin(), steps.end()),
-      "there is no decode step");
-  add("ttft_target_ms", result["ttft_ms"], "");
-  add("max_power_mw", {}, "not yet evaluated");
-  add("thermal_budget_mw", {}, "not yet evaluated");
-  return verdicts;
-}
 
 bool used_dmi(const PhaseStatistics& phase) {
   const auto bytes = phase.counters.find("memory.dmi_bytes");
@@ -62,6 +45,7 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     }
     const PhaseFacts facts{tokens, run.host_times.empty() ? 0 : run.host_times[index]};
     phase.update(report_phase(run.phases[index], facts, hardware));
+    add_energy(run.phases[index], tokens, hardware, phase);
     if (run.host_times.empty()) phase["host_utilization"] = nullptr;
   }
   for (const auto& [phase, work] : run.gpu_work) result["phases"][phase]["gpu"] = describe(work);
@@ -70,7 +54,7 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
   result["ttft_ms"] = to_ms(run.time_to_first_token);
   if (result.contains("/phases/gemm"_json_pointer)) {
     Result& gemm = result["phases"]["gemm"];
-    gemm["tokens"] = gemm["tokens_per_s"] = nullptr;
+    gemm["tokens"] = gemm["tokens_per_s"] = gemm["energy_per_token_mj"] = nullptr;
     result["ttft_ms"] = nullptr;
   }
   result["total_ms"] = to_ms(run.total_time);
@@ -78,7 +62,9 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     result["audio_seconds"] = run.audio_seconds;
     result["realtime_factor"] = 1e3 * run.audio_seconds / to_ms(run.total_time);
   }
-  result["constraints"] = judge(result);
+  result["power"] = report_power(run, hardware);
+  result["thermal"] = report_heat(result, hardware);
+  result["constraints"] = judge_constraints(result, hardware);
   if (std::any_of(run.phases.begin(), run.phases.end(), used_dmi)) {
     result["notices"].push_back(
         "the NPU used DMI, which bypassed the memory's timing and all contention; the hardware key "

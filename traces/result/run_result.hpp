@@ -37,6 +37,7 @@ struct RunMeasures {
   std::map<std::string, GpuWork> host_work;  // likewise, for operators on the host's CPU
   std::int64_t encoded_positions = 0;
   double audio_seconds = 0;  // of all streams
+  RunPower power;
 };
 
 // `result` holds what the compiler planned, if that is known.

@@ -17,24 +17,32 @@ Picoseconds time_at_peak(const Work& work, const Hardware& hardware) {
   return std::llround(static_cast<double>(dram_bytes(work)) * 1e3 / hardware.peak_dram_gbps());
 }
 
+double clock_mhz_of(const PhaseStatistics& phase, const Hardware& hardware) {
+  return operating_points(hardware)[phase.power.point].clock_mhz;
+}
+
 // The resource that is in use for longest, on its busiest core, or "latency" if none is for half of
 // the time.
-std::string_view bound_of(const OperatorStatistics& op, int queues, const Hardware& hardware) {
+std::string_view bound_of(const OperatorStatistics& op, const PhaseStatistics& phase,
+                          const Hardware& hardware) {
   Picoseconds mac = 0;
   Picoseconds vector = 0;
   Picoseconds dma = 0;
   Picoseconds sram = 0;
   for (std::size_t index = 0; index < op.engines.size(); ++index) {
     const EngineTime& engine = op.engines[index];
-    const std::size_t queue = index % queues;
+    const std::size_t queue = index % phase.queues;
     Picoseconds& busiest = queue == kMacQueue ? mac : queue == kVectorQueue ? vector : dma;
     busiest = std::max(busiest, engine.busy);
     if (engine.on_sram > engine.busy / 4) sram = std::max(sram, engine.busy + engine.on_sram);
   }
-  const std::array<std::pair<Picoseconds, std::string_view>, 6> uses{
+  const std::int64_t limit = phase.power.dma_mb_per_s;
+  const Picoseconds paced = limit == 0 ? 0 : std::llround(1e6 * dram_bytes(op.work) / limit);
+  const std::array<std::pair<Picoseconds, std::string_view>, 7> uses{
       {{mac, "mac"},
        {vector, "vector"},
        {time_at_peak(op.work, hardware), "dram"},
+       {paced, "pacing"},
        {dma, "dma"},
        {sram, "sram"},
        {op.time / 2, "latency"}}};
@@ -66,12 +74,14 @@ Json stalls(const OperatorStatistics& total, const PhaseStatistics& phase) {
 }
 
 // Nothing is used in no time.
-Json rates_of(const Work& work, Picoseconds time, int cores, const Hardware& hardware) {
+Json rates_of(const Work& work, Picoseconds time, const PhaseStatistics& phase,
+              const Hardware& hardware) {
   const auto per_ps = [&](double amount) {
     return time == 0 ? 0 : amount / static_cast<double>(time);
   };
   return {{"tops", per_ps(2 * static_cast<double>(work.macs))},
-          {"mac_utilization", per_ps(work.peak_mac_cycles / cores * 1e6 / hardware.clock_mhz())},
+          {"mac_utilization",
+           per_ps(work.peak_mac_cycles / phase.cores * 1e6 / clock_mhz_of(phase, hardware))},
           {"dram_utilization", per_ps(static_cast<double>(time_at_peak(work, hardware)))}};
 }
 
@@ -82,8 +92,8 @@ Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
                     {"time_ms", to_ms(op.time)},
                     {"macs", op.work.macs},
                     {"dram_bytes", dram_bytes(op.work)},
-                    {"bound", bound_of(op, phase.queues, hardware)}});
-    list.back().update(rates_of(op.work, op.time, phase.cores, hardware));
+                    {"bound", bound_of(op, phase, hardware)}});
+    list.back().update(rates_of(op.work, op.time, phase, hardware));
   }
   return list;
 }
@@ -97,7 +107,7 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
   for (int core = 0; core < phase.cores; ++core)
     mac_busy += total.engines[core * phase.queues + kMacQueue].busy;
   const auto to_cycles = [&](Picoseconds time) {
-    return std::llround(static_cast<double>(time) * hardware.clock_mhz() / 1e6);
+    return std::llround(static_cast<double>(time) * clock_mhz_of(phase, hardware) / 1e6);
   };
   const auto share = [&](Picoseconds time) {
     return static_cast<double>(time) / static_cast<double>(phase.time);
@@ -118,10 +128,8 @@ Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const H
               {"dram_utilization", share(time_at_peak(total.work, hardware))},
               {"sram_conflict_cycles", total.work.sram_conflict_cycles},
               {"sram_peak_bytes", total.work.sram_end},
-              {"energy_mj", nullptr},
-              {"avg_power_mw", nullptr},
               {"host_utilization", std::min(1.0, share(facts.host_time))},
-              {"bound", bound_of(total, phase.queues, hardware)},
+              {"bound", bound_of(total, phase, hardware)},
               {"stalls", stalls(total, phase)},
               {"operators", operators(phase, hardware)},
               {"counters", phase.counters}};

@@ -15,6 +15,7 @@ void add_work(Work& sum, const Work& work) {
   sum.sram_end = std::max(sum.sram_end, work.sram_end);
   sum.dram_read_bytes += work.dram_read_bytes;
   sum.dram_write_bytes += work.dram_write_bytes;
+  sum.vector_operations += work.vector_operations;
 }
 
 }  // namespace
@@ -23,6 +24,8 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
   time += other.time;
   commands += other.commands;
   add_work(work, other.work);
+  energy.add(other.energy);
+  for (std::size_t kind = 0; kind < products.size(); ++kind) products[kind] += other.products[kind];
   engines.resize(other.engines.size());
   for (std::size_t engine = 0; engine < engines.size(); ++engine) {
     EngineTime& sum = engines[engine];
@@ -34,6 +37,17 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
     for (QueueId cause = 0; cause < kMaxQueues; ++cause)
       sum.on_queue[cause] += term.on_queue[cause];
   }
+}
+
+Statistics::Statistics(const Probe& probe, const Hardware& hardware)
+    : probe_(probe),
+      points_(operating_points(hardware)),
+      cycle_ps_(1e6 / points_.front().clock_mhz),
+      meter_(probe, hardware) {}
+
+void Statistics::clear() {
+  phases_.clear();
+  meter_.restart();
 }
 
 void Statistics::launch_started(const Launch& launch, Picoseconds time) {
@@ -48,6 +62,9 @@ void Statistics::launch_started(const Launch& launch, Picoseconds time) {
   counters_at_launch_ = probe_.counters();
   launched_ = step_start_ = attributed_ = time;
   step_ = -1;
+  queues_ = launch.queues;
+  meter_.launch_started(launch.cores * launch.queues, time);
+  step_start_pj_ = meter_.energy_pj(time);
 }
 
 void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Picoseconds time) {
@@ -57,6 +74,19 @@ void Statistics::launch_finished(bool /*faulted*/, std::int64_t instructions, Pi
   phase.operators.front().time += time - attributed_;
   for (const auto& [name, value] : probe_.counters())
     phase.counters[name] += value - counters_at_launch_[name];
+  phase.unclaimed_energy.add(meter_.launch_finished(time));
+  queues_ = 0;
+}
+
+void Statistics::operating_point_set(const PowerSetting& setting, Picoseconds time) {
+  if (queues_ != 0) phases_.back().power = setting;
+  cycle_ps_ = 1e6 / points_[setting.point].clock_mhz;
+  meter_.set_point(setting.point, time);
+}
+
+void Statistics::command_started(const Execution& execution, const SequencerState& /*state*/) {
+  meter_.command_started(execution.core * queues_ + execution.command->instruction->queue,
+                         execution.start);
 }
 
 void Statistics::command_finished(const Execution& execution, const SequencerState& /*state*/) {
@@ -70,8 +100,11 @@ void Statistics::command_finished(const Execution& execution, const SequencerSta
   attributed_ = execution.end;
   ++op.commands;
   add_work(op.work, work);
+  op.products[static_cast<std::size_t>(work.mac_kind)] += work.products;
+  const int index = execution.core * phase.queues + instruction.queue;
+  meter_.command_finished(index, execution, op.energy);
 
-  EngineTime& engine = op.engines[execution.core * phase.queues + instruction.queue];
+  EngineTime& engine = op.engines[index];
   const Picoseconds duration = execution.end - execution.start;
   const auto busy =
       std::min(duration, static_cast<Picoseconds>(std::ceil(work.compute_cycles * cycle_ps_)));
@@ -85,9 +118,15 @@ void Statistics::command_finished(const Execution& execution, const SequencerSta
 
 void Statistics::core_drained(int core, const Scope& scope, Picoseconds time) {
   if (core != 0 || scope.step < 0) return;
-  std::vector<Picoseconds>& step_times = phases_.back().step_times;
-  if (scope.step != step_) step_times.push_back(0);
-  step_times.back() += time - step_start_;
+  PhaseStatistics& phase = phases_.back();
+  if (scope.step != step_) {
+    phase.step_times.push_back(0);
+    phase.step_energies_pj.push_back(0);
+  }
+  const double energy_pj = meter_.energy_pj(time);
+  phase.step_times.back() += time - step_start_;
+  phase.step_energies_pj.back() += energy_pj - step_start_pj_;
+  step_start_pj_ = energy_pj;
   step_ = scope.step;
   step_start_ = time;
 }

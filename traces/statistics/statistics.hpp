@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/probe/probe.hpp"
+#include "traces/power/power_meter.hpp"
 
 namespace vp_npu {
 
@@ -27,6 +28,8 @@ struct OperatorStatistics {
   std::int64_t commands = 0;
   Work work;                        // sums, but for `sram_end`
   std::vector<EngineTime> engines;  // core by core, in the order of the queues
+  std::array<std::int64_t, kMacKindNames.size()> products{};
+  Energy energy;  // of its commands
 
   void add(const OperatorStatistics& other);
 };
@@ -40,28 +43,39 @@ struct PhaseStatistics {
   std::vector<OperatorStatistics> operators;  // by operator id
   std::vector<Picoseconds> step_times;        // of core 0's marked steps, each up to its last WAIT
   Counters counters;                          // their growth
+  PowerSetting power;                         // the last that it asked for
+  Energy unclaimed_energy;                    // by any command
+  std::vector<double> step_energies_pj;
 };
 
 class Statistics : public Listener {
  public:
-  Statistics(const Probe& probe, double clock_mhz) : probe_(probe), cycle_ps_(1e6 / clock_mhz) {}
+  // Attach it before the listeners that want power over time.
+  Statistics(const Probe& probe, const Hardware& hardware);
 
   const std::vector<PhaseStatistics>& phases() const { return phases_; }
-  void clear() { phases_.clear(); }  // between launches
+  const RunPower& power() const { return meter_.run(); }
+  void clear();  // between launches
 
   void launch_started(const Launch& launch, Picoseconds time) override;
   void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;
+  void operating_point_set(const PowerSetting& setting, Picoseconds time) override;
+  void command_started(const Execution& execution, const SequencerState& state) override;
   void command_finished(const Execution& execution, const SequencerState& state) override;
   void core_drained(int core, const Scope& scope, Picoseconds time) override;
 
  private:
   const Probe& probe_;
+  std::vector<OperatingPoint> points_;
   double cycle_ps_;
+  PowerMeter meter_;
+  int queues_ = 0;  // per core; 0 between launches
   std::vector<PhaseStatistics> phases_;
   Counters counters_at_launch_;
   Picoseconds launched_ = 0;
   std::int64_t step_ = -1;  // that of the last WAIT
   Picoseconds step_start_ = 0;
+  double step_start_pj_ = 0;
   Picoseconds attributed_ = 0;
 };
 

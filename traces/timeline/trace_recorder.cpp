@@ -34,6 +34,7 @@ TraceSummary TraceRecorder::finish() {
     Tracks& tracks = declare_tracks({});
     tracks.hide_commands(now_);
     tracks.overview.finish(now_);
+    if (tracks.power) tracks.power->finish(now_);
     const std::int64_t others = commands_total_ - filter_.admitted();
     coverage_ = fmt::format(
         "The traces hold {}{} averages {}.", filter_.describe(),
@@ -48,8 +49,10 @@ TraceSummary TraceRecorder::finish() {
 TraceRecorder::Tracks& TraceRecorder::declare_tracks(const EngineLayout& layout) {
   if (tracks_) return *tracks_;
   Tracks& tracks = tracks_.emplace(output_, layout, overview_bytes_);
+  if (has_power_meter_) tracks.power.emplace(output_, overview_bytes_);
   output_.vcd().end_declarations();
   if (early_interrupt_) tracks.overview.mark_interrupt(true, *early_interrupt_);
+  if (tracks.power) tracks.power->span_began(now_);
   return tracks;
 }
 
@@ -101,6 +104,18 @@ void TraceRecorder::command_finished(const Execution& execution, const Sequencer
 
 void TraceRecorder::core_drained(int core, const Scope& /*scope*/, Picoseconds /*time*/) {
   if (tracks_ && core == 0) tracks_->overview.core_drained();
+}
+
+void TraceRecorder::power_span_began(Picoseconds time) {
+  has_power_meter_ = true;
+  if (!tracks_) return;
+  now_ = time;
+  if (std::optional<PowerTrack>& power = tracks_->power) power->span_began(time);
+}
+
+void TraceRecorder::power_span_measured(const PowerSpan& span) {
+  if (!tracks_) return;
+  if (std::optional<PowerTrack>& power = tracks_->power) power->span_measured(span);
 }
 
 bool TraceRecorder::window_pays_for_marks(const Tracks& tracks) const {

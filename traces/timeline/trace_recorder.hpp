@@ -10,6 +10,7 @@
 #include "models/probe/listener.hpp"
 #include "traces/timeline/command_tracer.hpp"
 #include "traces/timeline/overview.hpp"
+#include "traces/timeline/power_track.hpp"
 #include "traces/timeline/trace_output.hpp"
 #include "traces/timeline/trace_window.hpp"
 #include "traces/timeline/window_filter.hpp"
@@ -49,6 +50,8 @@ class TraceRecorder : public Listener {
   void core_drained(int core, const Scope& scope, Picoseconds time) override;
   void token_written(std::uint32_t token, Picoseconds time) override;
   void interrupt_changed(bool level, Picoseconds time) override;
+  void power_span_began(Picoseconds time) override;
+  void power_span_measured(const PowerSpan& span) override;
 
  private:
   struct Tracks {
@@ -59,6 +62,7 @@ class TraceRecorder : public Listener {
     EngineLayout layout;
     Overview overview;
     std::vector<CommandTracer> commands;  // by core
+    std::optional<PowerTrack> power;
   };
 
   // The first launch tells which engines there are, so the files' headers wait for it.
@@ -75,6 +79,7 @@ class TraceRecorder : public Listener {
   const Launch* launch_ = nullptr;
   Picoseconds now_ = 0;
   std::optional<Picoseconds> early_interrupt_;  // when it rose, if that was before any launch
+  bool has_power_meter_ = false;
   std::int64_t commands_total_ = 0;
   std::string coverage_ = "No trace was written.";
 };

@@ -45,7 +45,11 @@ ModelDeclaration describe_systolic_mac() {
         Parameter::flag("overlap_weight_load", true, "folds run back to back"),
         Parameter::integer("weight_load_bytes_per_cycle", 256, 1, 1 << 24, "of unpacked weights"),
         Parameter::integer("accumulator_rows", 512, 1, 1 << 21,
-                           "rows of partial sums (ws); a taller input loads the weights again")}},
+                           "rows of partial sums (ws); a taller input loads the weights again"),
+        Parameter::real("sustained_share", 1, 0.001, 1,
+                        "of its cycles in which the array advances"),
+        Parameter::real("sustained_macs_per_cycle", 0, 0, 1e7,
+                        "a cap for all types alike; 0 for none")}},
       describe_mac_costs<SystolicTiming>};
 }
 
@@ -69,7 +73,9 @@ ModelDeclaration describe_simd_vector() {
             Parameter::integer("startup_cycles", 8, 0, 1e6, "per command, to fill the pipeline"),
             Parameter::integer("function_steps", 2, 1, 256, "for an exponential or a reciprocal"),
             Parameter::integer("wide_step_cycles", 2, 1, 64,
-                               "per step on 32-bit operands; narrower ones take one")}},
+                               "per step on 32-bit operands; narrower ones take one"),
+            Parameter::real("sustained_share", 1, 0.001, 1,
+                            "of its cycles in which the unit advances")}},
           [](const Parameters& parameters, CostModel& costs) {
             costs.vector_cycles = SimdTiming(parameters);
           }};

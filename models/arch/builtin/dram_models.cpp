@@ -15,11 +15,13 @@ constexpr std::int64_t kEstimateGranulesPerChannel = 64;
 void describe_lpddr_costs(const Parameters& parameters, CostModel& costs) {
   const DramConfig config = dram_config(parameters);
   costs.dram_latency_ns = config.closed_bank_latency_ns(Direction::kRead);
-  costs.dram_busy_ns = [walks =
-                            std::make_shared<RememberedWalks>(config, kEstimateGranulesPerChannel),
-                        working_share = RefreshSchedule(config).working_share()](
+  const auto walks = std::make_shared<RememberedWalks>(config, kEstimateGranulesPerChannel);
+  costs.dram_busy_ns = [walks, working_share = RefreshSchedule(config).working_share()](
                            Direction direction, const Shape& shape) {
     return shape.empty() ? 0 : walks->cost(direction, {0, shape}).busy_ns / working_share;
+  };
+  costs.dram_activates = [walks](Direction direction, const Shape& shape) {
+    return shape.empty() ? 0 : static_cast<double>(walks->cost(direction, {0, shape}).activates);
   };
 }
 

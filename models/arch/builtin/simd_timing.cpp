@@ -1,6 +1,7 @@
 #include "models/arch/builtin/simd_timing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/arch/data_type.hpp"
 
@@ -78,12 +79,18 @@ int scaling_steps(const VectorOperand& use) {
 
 }  // namespace
 
+std::int64_t vector_operations(Opcode opcode, const Vector& vector) {
+  const Recipe recipe = recipe_of(opcode, vector);
+  return vector.rows * vector.cols * (recipe.simple_steps + 2 * recipe.function_steps);
+}
+
 SimdTiming::SimdTiming(const Parameters& parameters)
     : lanes_(parameters.integer("lanes")),
       startup_cycles_(parameters.integer("startup_cycles")),
       function_steps_(parameters.integer("function_steps")),
       wide_step_cycles_(parameters.integer("wide_step_cycles")),
-      tree_depth_(ceil_log2(lanes_)) {}
+      tree_depth_(ceil_log2(lanes_)),
+      stretch_(1 / parameters.real("sustained_share")) {}
 
 Cycles SimdTiming::operator()(Opcode opcode, const Vector& vector) const {
   if (vector.rows == 0 || vector.cols == 0) return 0;
@@ -105,7 +112,8 @@ Cycles SimdTiming::operator()(Opcode opcode, const Vector& vector) const {
     row_cycles += ceil_div(vector.width, lanes_) * 2 * recipe.reductions * step_cycles;
   // The next row's steps hide a row's reductions, so only the last row waits for them.
   const int reductions = recipe.reductions + (vector.out.scale_type != 0 ? 1 : 0);
-  return startup_cycles_ + vector.rows * row_cycles + reductions * tree_depth_;
+  const Cycles ideal = startup_cycles_ + vector.rows * row_cycles + reductions * tree_depth_;
+  return stretch_ == 1 ? ideal : std::llround(stretch_ * ideal);
 }
 
 Cycles SimdTiming::step_cycles_of(const VectorOperand& use) const {

@@ -8,6 +8,9 @@
 
 namespace vp_npu {
 
+// The steps that the command takes over all its elements, which is what its energy counts.
+std::int64_t vector_operations(Opcode opcode, const Vector& vector);
+
 class SimdTiming {
  public:
   explicit SimdTiming(const Parameters& parameters);
@@ -22,6 +25,7 @@ class SimdTiming {
   std::int64_t function_steps_;
   Cycles wide_step_cycles_;
   Cycles tree_depth_;
+  double stretch_;
 };
 
 }  // namespace vp_npu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/arch/config/parameters.hpp"
 #include "models/arch/data_type.hpp"
@@ -17,7 +18,11 @@ class SystolicTiming {
         output_stationary_(parameters.text("dataflow") == "os"),
         overlap_(parameters.flag("overlap_weight_load")),
         load_bytes_per_cycle_(parameters.integer("weight_load_bytes_per_cycle")),
-        rows_per_sweep_(output_stationary_ ? rows_ : parameters.integer("accumulator_rows")) {}
+        rows_per_sweep_(output_stationary_ ? rows_ : parameters.integer("accumulator_rows")),
+        stretch_(1 / parameters.real("sustained_share")),
+        cycles_per_mac_(parameters.real("sustained_macs_per_cycle") == 0
+                            ? 0
+                            : 1 / std::max(1.0, parameters.real("sustained_macs_per_cycle"))) {}
 
   MatmulPasses passes(const Matmul& matmul) const {
     return {ceil_div(matmul.n, cols_), ceil_div(matmul.m, rows_per_sweep_)};
@@ -25,7 +30,11 @@ class SystolicTiming {
 
   Cycles cycles(const Matmul& matmul) const {
     if (matmul.m == 0 || matmul.n == 0 || matmul.k == 0) return 0;
-    return output_stationary_ ? output_stationary_cycles(matmul) : weight_stationary_cycles(matmul);
+    const Cycles ideal =
+        output_stationary_ ? output_stationary_cycles(matmul) : weight_stationary_cycles(matmul);
+    if (stretch_ == 1 && cycles_per_mac_ == 0) return ideal;
+    return std::llround(
+        std::max(stretch_ * ideal, cycles_per_mac_ * matmul.m * matmul.n * matmul.k));
   }
 
   double peak_macs_per_cycle(DataType activations) const {
@@ -81,6 +90,8 @@ class SystolicTiming {
   bool overlap_;
   std::int64_t load_bytes_per_cycle_;
   std::int64_t rows_per_sweep_;  // of `a`, for one pass over `b`
+  double stretch_;
+  double cycles_per_mac_;  // at least
 };
 
 }  // namespace vp_npu

@@ -15,7 +15,7 @@ inline Cycles bus_round_trip_cycles(const Parameters& parameters) {
 }
 
 inline double bus_bytes_per_cycle(const Parameters& parameters) {
-  return static_cast<double>(parameters.integer("bytes_per_cycle"));
+  return parameters.real("bytes_per_cycle");
 }
 
 inline std::int64_t sram_bytes_per_cycle(const Parameters& parameters) {

@@ -41,7 +41,7 @@ ModelDeclaration describe_shared_bus_interconnect() {
            "shared_bus",
            "one bus whose width is shared among transfers",
            {Parameter::integer("latency_cycles", 8, 0, 100000, "each way"),
-            Parameter::integer("bytes_per_cycle", 256, 1, 65536, "reads and writes together")}},
+            Parameter::real("bytes_per_cycle", 256, 1, 65536, "reads and writes together")}},
           describe_bus_costs};
 }
 

@@ -7,6 +7,7 @@
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/arch/dram_device.hpp"
+#include "models/arch/power/operating_points.hpp"
 
 namespace vp_npu {
 namespace {
@@ -56,6 +57,14 @@ void check_burst_length(const Hardware& hardware) {
   if ((bytes & (bytes - 1)) == 0) return;
   throw InputError(hardware.origins.at("at.burst_bytes"), "this is not a power of two",
                    "use one such as 64, 128 or 256");
+}
+
+void check_power(const Hardware& hardware) {
+  operating_points(hardware);
+  if (hardware.platform.real("thermal.limit_c") > hardware.platform.real("thermal.ambient_c"))
+    return;
+  throw InputError(hardware.origins.at("thermal.limit_c"), "this is not above thermal.ambient_c",
+                   "raise it, or lower the other");
 }
 
 }  // namespace
@@ -115,8 +124,12 @@ void HardwareBuilder::apply(const Settings& settings) {
     } else if (setting.key != kPluginsKey) {
       values.push_back(setting);
     }
-    // A data rate belongs to the device that it was given for.
-    if (setting.key == "dram.device") given_.supersede("dram.data_rate_mtps", setting);
+    // A data rate and an energy belong to the device that they were given for.
+    if (setting.key != "dram.device") continue;
+    given_.supersede("dram.data_rate_mtps", setting);
+    const Setting* device = given_.find(setting.key);
+    if (device == nullptr || device->value != setting.value)
+      given_.supersede("dram.pj_per_bit", setting);
   }
   for (const Setting& setting : values) put_parameter(setting);
 }
@@ -226,7 +239,9 @@ Hardware HardwareBuilder::build() const {
   }
   Parameters& dram = hardware[Role::kDram].parameters;
   dram.values["data_rate_mtps"] = data_rate_mtps(dram);
+  dram.values["pj_per_bit"] = pj_per_bit(dram);
   check_burst_length(hardware);
+  check_power(hardware);
   return hardware;
 }
 

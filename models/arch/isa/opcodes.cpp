@@ -41,6 +41,7 @@ const std::vector<OpcodeInfo>& opcode_table() {
     {O::kLoopEnd, "LOOP_END", kSeq, Format::kNone, "ends the innermost loop's body"},
     {O::kBreak, "BREAK", kSeq, Format::kScalar, "leaves the innermost loop if `a` is not 0"},
     {O::kCall, "CALL", kSeq, Format::kScalar, "asks the host for the service `a`, and waits for RESUME"},
+    {O::kSetOperatingPoint, "SET_OPERATING_POINT", kSeq, Format::kScalar, "waits for the core's queues to empty; then runs the whole NPU at the operating point `a`, with all DMA together limited to `b` MB/s (0: no limit), until the launch ends"},
     {O::kScalarAdd, "S_ADD", kSeq, Format::kScalar, "`result = a + b`"},
     {O::kScalarMul, "S_MUL", kSeq, Format::kScalar, "`result = a * b`"},
     {O::kScalarDiv, "S_DIV", kSeq, Format::kScalar, "`result = a / b`, towards zero; `b` must be positive"},

@@ -19,6 +19,7 @@ enum class Opcode : std::uint8_t {
   kLoopEnd,
   kBreak,
   kCall,
+  kSetOperatingPoint,
   kScalarAdd = 0x10,
   kScalarMul,
   kScalarDiv,

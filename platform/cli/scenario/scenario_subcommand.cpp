@@ -99,7 +99,7 @@ class ScenarioRun {
   const Options& options_;
   Device device_;
   Soc& soc_;
-  Statistics statistics_{soc_.npu().probe(), hardware().clock_mhz()};
+  Statistics statistics_{soc_.npu().probe(), hardware()};
   std::optional<TraceRecorder> recorder_;
   HazardMonitor monitor_, gpu_monitor_;
 };

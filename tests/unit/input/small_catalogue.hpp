@@ -21,6 +21,7 @@ inline Catalogue small_catalogue() {
            "banked",
            "",
            {Parameter::flag("bank_hash", true, ""),
+            Parameter::choice("address_mapping", {"row_bank_column"}, ""),
             Parameter::choice("refresh", {"all_bank", "per_bank"}, "")}},
           {Role::kDram, "fixed", "", {Parameter::real("latency_ns", 40, 0, 1000, "")}}};
 }

@@ -47,8 +47,8 @@ TEST_CASE("The Llama workload reads as written", "[input]") {
   CHECK(workload.origins.at("prefill.prompt_tokens").key == "prefill.input_size_bytes");
   CHECK_FALSE(llama.hardware.moves_data);
   CHECK(workload.kv_block_positions == 16384 / (128 * 2));
-  CHECK(has_notice(llama, "max_power_mw = 3500 (llama.json) is not yet evaluated"));
-  CHECK(has_notice(llama, "thermal_budget_mw = 4500 (llama.json) is not yet evaluated"));
+  CHECK(workload.constraints.max_power_mw == 3500);
+  CHECK(workload.constraints.thermal_budget_mw == 4500);
 }
 
 TEST_CASE("Keys that are left out follow from the others", "[input]") {

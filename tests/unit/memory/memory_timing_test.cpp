@@ -190,7 +190,7 @@ TEST_CASE("Every parameter of the banked DRAM moves a time") {
 
 TEST_CASE("The fixed DRAM and the bus add latencies and overlap bandwidths") {
   const Settings dram{{"data_rate_mtps", 4000.0}, {"latency_ns", 70.0}};  // 32 GB/s
-  const Settings narrow{{"latency_cycles", std::int64_t{5}}, {"bytes_per_cycle", std::int64_t{8}}};
+  const Settings narrow{{"latency_cycles", std::int64_t{5}}, {"bytes_per_cycle", 8.0}};
   const auto beside_another = [](MemoryRig& rig) {
     spawn([&rig] { rig.read_ns(kMiB, 64000); });
     return rig.read_ns(0, 32000);

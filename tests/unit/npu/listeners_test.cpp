@@ -79,7 +79,7 @@ TEST_CASE("cores: the hazard monitor follows far accesses, semaphores and meetin
 
 TEST_CASE("cores: statistics cover every core of the hardware") {
   NpuRig rig(cores(4));
-  Statistics statistics(rig.probe(), 1000);
+  Statistics statistics(rig.probe(), rig.hardware());
   rig.probe().attach(statistics);
   rig.simulate([&] { CHECK(rig.run(three_steps()) == VP_NPU_OK); });
   const auto report = report_phase(statistics.phases().at(0), {3}, rig.hardware());

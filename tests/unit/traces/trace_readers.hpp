@@ -48,6 +48,19 @@ class Vcd {
     return std::prev(next)->second;
   }
 
+  // Over picoseconds, up to its last change.
+  double integral(const std::string& name) const {
+    double sum = 0;
+    double value = 0;
+    std::int64_t since = 0;
+    for (const auto& [time, next] : changes_.at(name)) {
+      sum += value * static_cast<double>(time - since);
+      value = next == "z" ? 0 : std::stod(next);
+      since = time;
+    }
+    return sum;
+  }
+
  private:
   void read_header(std::istream& words) {
     for (std::string word, type, width, code; words >> word && word != "$enddefinitions";) {
