@@ -9,6 +9,14 @@ namespace {
 
 constexpr std::int64_t kLargestTile = 1 << 20;  // a command's dimensions are limited
 
+// A spread activation's tile is a copy for each core that holds some of its rows.
+double copy_blocks(Tally& tally, QueueId queue, const Placement& placement, Shape tile,
+                   double count) {
+  const std::int64_t holders = ceil_div(tile.rows, placement.core_rows);
+  tile.rows = ceil_div(tile.rows, holders);
+  return tally.copy(queue, tile, count * static_cast<double>(holders));
+}
+
 }  // namespace
 
 Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_t cols) const {
@@ -24,15 +32,17 @@ Shape TilingContext::tile_shape(const View& view, std::int64_t rows, std::int64_
 double TilingContext::fetch(Tally& tally, QueueId queue, const View& view, std::int64_t rows,
                             std::int64_t cols, Times times) const {
   const Shape shape = tile_shape(view, rows, cols);
-  return staged(view) && !activations.is_spread(view)
-             ? tally.transfer(queue, Direction::kRead, shape, times)
-             : tally.copy(queue, shape, times.count);
+  if (activations.is_spread(view))
+    return copy_blocks(tally, queue, activations.placements[view.index], shape, times.count);
+  return staged(view) ? tally.transfer(queue, Direction::kRead, shape, times)
+                      : tally.copy(queue, shape, times.count);
 }
 
 double TilingContext::deliver(Tally& tally, const View& out, std::int64_t rows, std::int64_t cols,
                               Times times) const {
   const Shape shape = tile_shape(out, rows, cols);
-  if (activations.is_spread(out)) return tally.copy(dma.store(), shape, times.count);
+  if (activations.is_spread(out))
+    return copy_blocks(tally, dma.store(), activations.placements[out.index], shape, times.count);
   if (staged(out)) return tally.transfer(dma.store(), Direction::kWrite, shape, times);
   return cores == 1 ? 0 : tally.copy(dma.store(), shape, times.count * (cores - 1));
 }

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
 constexpr double kLeastGainOfCores = 0.005;
+constexpr double kLeastGainOfSpreading = 0.01;  // the estimate flatters its many small copies
 constexpr std::int64_t kLargestSlot = kMiB;
 constexpr std::int64_t kSlotRange = 32;  // slots this much below the largest are not worth trying
 
@@ -206,15 +207,17 @@ std::optional<PhasePlan> search_tilings(const Target& target, const Phase& phase
   double least = kImpossible;
   for (const std::int64_t cores : core_counts(phase, target.hardware)) {
     least *= 1 - kLeastGainOfCores;
-    std::vector<ActivationPlan> plans = activation_plans(target.graph, phase, sram_bytes);
-    for (const ActivationPlan& spread : spread_plans(target.graph, phase, sram_bytes, cores))
-      plans.push_back(spread);
-    for (const ActivationPlan& activations : plans) {
-      const Search search(target, phase, cores, activations, sram_bytes);
-      if (search.score() >= least) continue;
-      least = search.score();
-      best = search.plan();
-    }
+    const auto try_all = [&](const std::vector<ActivationPlan>& plans, double least_gain) {
+      const double to_beat = least * (1 - least_gain);
+      for (const ActivationPlan& activations : plans) {
+        const Search search(target, phase, cores, activations, sram_bytes);
+        if (search.score() >= std::min(least, to_beat)) continue;
+        least = search.score();
+        best = search.plan();
+      }
+    };
+    try_all(activation_plans(target.graph, phase, sram_bytes), 0);
+    try_all(spread_plans(target.graph, phase, sram_bytes, cores), kLeastGainOfSpreading);
   }
   return best;
 }
