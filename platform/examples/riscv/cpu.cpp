@@ -65,9 +65,9 @@ void Cpu::run() {
       enter_trap();
       continue;
     }
-    const sc_core::sc_time since = sc_core::sc_time_stamp();
+    asleep_s -= sc_core::sc_time_stamp().to_seconds();
     if (!irq.read()) wait(irq.posedge_event());
-    asleep += sc_core::sc_time_stamp() - since;
+    asleep_s += sc_core::sc_time_stamp().to_seconds();
     pc_ += sizeof kWfi;
   }
 }

@@ -18,7 +18,7 @@ class Cpu : public sc_core::sc_module {
 
   std::uint64_t instructions = 0;
   std::uint64_t interrupts = 0;
-  sc_core::sc_time asleep;
+  double asleep_s = 0;
 
  private:
   enum class Stop : std::uint8_t { kNone, kWfi, kInterrupt };

@@ -105,7 +105,7 @@ int sc_main(int argc, char** argv) {
   sc_core::sc_start();
 
   std::cout << std::fixed << std::setprecision(1) << soc.cpu.instructions << " instructions, "
-            << soc.cpu.interrupts << " interrupts, asleep for " << soc.cpu.asleep.to_seconds() * 1e6
+            << soc.cpu.interrupts << " interrupts, asleep for " << soc.cpu.asleep_s * 1e6
             << " us of " << sc_core::sc_time_stamp().to_seconds() * 1e6 << '\n';
   return soc.exit_status;
 }

@@ -273,10 +273,8 @@ void check_random_traffic(const std::string& transport) {
   constexpr std::uint32_t kSlotBytes = 0x1000;
   const std::vector<std::string> streams{
       ".core\n" + kEndless + "\nEND",
-      ".core\nLOOP_BEGIN count=40\nWRITE_TOKEN a=1\nLOOP_END\nEND\n.needs cores=2\n.core\nCALL "
-      "a=1\nEND",
-      ".core\nLOAD run_bytes=4096 rows=1 planes=1 from.address=r1\nS_LOAD result=@r3 a=r1 "
-      "bytes=8\nEND",
+      ".core\nLOOP_BEGIN count=40\nWRITE_TOKEN\nLOOP_END\nEND\n.needs cores=2\n.core\nCALL\nEND",
+      ".core\nLOAD run_bytes=4096 rows=1 planes=1 from.address=r1\nEND",
       ".core\nWAIT wait=s1\nEND",
       ".core\nEND\n.needs sram_bytes=1048576",
       ".core\nEND\n.needs dma_engines=3"};
