@@ -1,11 +1,10 @@
 #include "platform/cli/scenario/scenario.hpp"
 
 #include <algorithm>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "models/arch/config/json_node.hpp"
 #include "models/arch/config/lenient_json.hpp"
-#include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -30,101 +29,43 @@ const Words& action_names() {
   return names;
 }
 
-// A value in the file, which knows its place.
-struct Node {
-  const Json& json;
-  std::string source;
-  std::string key;
-
-  [[noreturn]] void refuse(const std::string& problem, const std::string& remedy) const {
-    throw InputError({source, key, json.is_structured() ? "" : printable(json.dump())}, problem,
-                     remedy);
-  }
-
-  bool has(const char* name) const { return json.contains(name) && !json[name].is_null(); }
-  Node operator[](const std::string& name) const {
-    return {json[name], source, key.empty() ? name : key + "." + name};
-  }
-
-  void allow_only(const Words& names) const {
-    if (!json.is_object()) refuse("this must be an object", "write it as {\"key\": value}");
-    for (const auto& [name, value] : json.items()) {
-      if (std::count(names.begin(), names.end(), name) != 0) continue;
-      throw InputError({source, (key.empty() ? "" : key + ".") + printable(name)}, "unknown key",
-                       suggest_choice(name, names));
-    }
-  }
-
-  std::vector<Node> items() const {
-    if (!json.is_array() || json.empty()) refuse("this must be a list", "write it as [one, two]");
-    std::vector<Node> nodes;
-    for (const Json& item : json)
-      nodes.push_back({item, source, fmt::format("{}[{}]", key, nodes.size())});
-    return nodes;
-  }
-
-  template <class Value>
-  Value checked(const Parameter& parameter) const {
-    if (json.is_structured() || json.is_null()) refuse("this must be one value", "give one");
-    Setting setting =
-        parse_settings(Json{{"value", json}}.dump(), source, Layer::kWorkload).front();
-    setting.origin.key = key;
-    return std::get<Value>(checked_value(setting, parameter));
-  }
-  std::uint32_t count(double most = UINT32_MAX) const {
-    return checked<std::int64_t>(Parameter::integer(key, 0, 0, most, ""));
-  }
-  float real(double most) const {
-    return static_cast<float>(checked<double>(Parameter::real(key, 0, 0, most, "")));
-  }
-  bool flag() const { return checked<bool>(Parameter::flag(key, false, "")); }
-  std::string text() const { return checked<std::string>({key, std::string()}); }
-};
-
-// A bare name that is not beside the file may be a shipped workload's.
-std::string path_of(const Node& node) {
-  const fs::path given = node.text();
-  const fs::path beside = fs::path(node.source).parent_path() / given;
-  std::error_code unreachable;
-  return given.has_parent_path() || fs::exists(beside, unreachable) ? beside : given;
-}
-
-ModelConfig read_model(const Node& node) {
+ModelConfig read_model(const JsonNode& node) {
   node.allow_only({"model_path", "n_ctx", "set", "tokenizer_path", "chat"});
   if (!node.has("model_path")) node.refuse("model_path is missing", "name a model");
-  ModelConfig config{path_of(node["model_path"])};
+  ModelConfig config{node["model_path"].path()};
   if (node.has("n_ctx")) config.n_ctx = node["n_ctx"].count();
-  if (node.has("tokenizer_path")) config.tokenizer_path = path_of(node["tokenizer_path"]);
+  if (node.has("tokenizer_path")) config.tokenizer_path = node["tokenizer_path"].path();
   if (node.has("chat")) config.chat = node["chat"].flag();
   if (!node.has("set")) return config;
-  const Node set = node["set"];
+  const JsonNode set = node["set"];
   if (!set.json.is_object()) set.refuse("this must be an object", R"(write {"decode.batch": 4})");
   for (const auto& [key, value] : set.json.items())
     config.settings.push_back(key + "=" + value.dump());
   return config;
 }
 
-InferenceRequest read_request(const Node& node) {
+InferenceRequest read_request(const JsonNode& node) {
   node.allow_only({"prompt", "prompt_ids", "n_predict", "temperature", "top_k", "top_p", "seed"});
   if (node.has("prompt") == node.has("prompt_ids"))
     node.refuse("it needs one prompt", "give either prompt or prompt_ids");
   InferenceRequest request;
   if (node.has("prompt")) request.prompt = node["prompt"].text();
   if (node.has("prompt_ids")) {
-    for (const Node& id : node["prompt_ids"].items()) request.prompt_ids.push_back(id.count());
+    for (const JsonNode& id : node["prompt_ids"].items()) request.prompt_ids.push_back(id.count());
   }
   if (node.has("n_predict")) request.n_predict = node["n_predict"].count();
   // As in a workload, these three ask for a draw.
   SamplingOptions& sampling = request.sampling;
   if (node.has("top_k") || node.has("top_p") || node.has("seed")) sampling.temperature = 1;
-  if (node.has("temperature")) sampling.temperature = node["temperature"].real(1e3);
+  if (node.has("temperature"))
+    sampling.temperature = static_cast<float>(node["temperature"].real(1e3));
   if (node.has("top_k")) sampling.top_k = node["top_k"].count();
-  if (node.has("top_p")) sampling.top_p = node["top_p"].real(1);
+  if (node.has("top_p")) sampling.top_p = static_cast<float>(node["top_p"].real(1));
   if (node.has("seed")) sampling.seed = node["seed"].count();
   return request;
 }
 
-void read_argument(const Node& node, ScenarioStep& step) {
+void read_argument(const JsonNode& node, ScenarioStep& step) {
   switch (step.action) {
     case StepAction::kLoadModel:
     case StepAction::kSwitchModel:
@@ -134,11 +75,10 @@ void read_argument(const Node& node, ScenarioStep& step) {
       step.requests.push_back(read_request(node));
       break;
     case StepAction::kProcessBatch:
-      for (const Node& request : node.items()) step.requests.push_back(read_request(request));
+      for (const JsonNode& request : node.items()) step.requests.push_back(read_request(request));
       break;
     case StepAction::kEnableKvCache:
-      step.prefers_sram = node.json != true && node.checked<std::string>(Parameter::choice(
-                                                   node.key, {"dram", "sram"}, "")) == "sram";
+      step.prefers_sram = node.json != true && node.choice({"dram", "sram"}) == "sram";
       break;
     case StepAction::kSetGpuLayers:
     case StepAction::kEnableTokenInterrupts:
@@ -150,7 +90,7 @@ void read_argument(const Node& node, ScenarioStep& step) {
   }
 }
 
-ScenarioStep read_step(const Node& node) {
+ScenarioStep read_step(const JsonNode& node) {
   const Words& names = action_names();
   Words keys = names;
   keys.emplace_back("may_fail");
@@ -173,11 +113,11 @@ const std::string& name_of(StepAction action) {
 
 Scenario read_scenario(const fs::path& file) {
   const Json json = read_json_file(file);
-  const Node root{json, file.string(), ""};
+  const JsonNode root{json, file.string(), ""};
   root.allow_only({"description", "timing_only", "steps"});
   if (!root.has("steps")) root.refuse("steps is missing", "give a list of steps");
   Scenario scenario{file.stem().string(), root.has("timing_only") && root["timing_only"].flag()};
-  for (const Node& step : root["steps"].items()) scenario.steps.push_back(read_step(step));
+  for (const JsonNode& step : root["steps"].items()) scenario.steps.push_back(read_step(step));
   return scenario;
 }
 
