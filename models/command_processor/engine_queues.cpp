@@ -29,13 +29,10 @@ void EngineQueues::add_engine(Engine& engine) {
   sc_core::sc_spawn([this, &queue] { serve(queue); }, name.c_str());
 }
 
-Command* EngineQueues::reserve(QueueId id) {
-  awaited_queue_ = id;
-  while (state_.queue_depths[id] == depth_ && !synchroniser_.fault())
-    synchroniser_.sleep(sequencer_);
+void EngineQueues::await_room(const std::function<bool()>& refill) {
+  refill_ = &refill;
+  while (awaited_queue_ != kNothing && !synchroniser_.fault()) synchroniser_.sleep(sequencer_);
   awaited_queue_ = kNothing;
-  Queue& queue = *queues_[id];
-  return synchroniser_.fault() ? nullptr : &queue.slots[queue.tail].command;
 }
 
 void EngineQueues::push(QueueId id, const sc_core::sc_time& issued) {
@@ -60,6 +57,7 @@ void EngineQueues::serve(Queue& queue) {
   for (;;) {
     while (state_.queue_depths[queue.thread.queue] == 0) synchroniser_.sleep(queue.thread);
     run(queue, payload, *extension);
+    offer_room(queue);
   }
 }
 
@@ -67,7 +65,7 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
                        CommandExtension& extension) {
   const Slot& slot = queue.slots[queue.head];
   const Instruction& instruction = *slot.command.instruction;
-  const sc_core::sc_time& now = sc_core::sc_time_stamp();
+  const sc_core::sc_time& now = clock_.now();
   if (slot.issued > now) sc_core::wait(slot.issued - now);
 
   const Picoseconds at_head = clock_.to_ps(std::max(slot.issued, now));
@@ -99,14 +97,24 @@ void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
     execution.end = clock_.now_ps();
   }
   synchroniser_.give(queue.thread, instruction);
-  pop(queue);  // the slot stays intact until this thread next waits
+  pop(queue);  // the slot stays intact until the room is offered
   probe_.emit(&Listener::command_finished, execution, state_);
 }
 
 void EngineQueues::pop(Queue& queue) {
   if (++queue.head == depth_) queue.head = 0;
   --state_.queue_depths[queue.thread.queue];
-  if (--queued_ == 0 || awaited_queue_ == queue.thread.queue) synchroniser_.wake(sequencer_);
+  --queued_;
+}
+
+void EngineQueues::offer_room(const Queue& queue) {
+  if (awaited_queue_ == queue.thread.queue) {
+    if (!synchroniser_.fault() && (*refill_)()) return;
+    awaited_queue_ = kNothing;
+    synchroniser_.wake(sequencer_);
+  } else if (queued_ == 0) {
+    synchroniser_.wake(sequencer_);
+  }
 }
 
 }  // namespace vp_npu

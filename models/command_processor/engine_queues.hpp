@@ -2,6 +2,7 @@
 // sequencer's thread fills them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <systemc>
 #include <tlm>
@@ -26,10 +27,17 @@ class EngineQueues {
   void add_engine(Engine& engine);
   std::size_t size() const { return queues_.size(); }
 
-  // For the sequencer's thread:
+  // For the sequencer:
 
-  // Waits for room, and gives the place for the queue's next command; null after a fault.
-  Command* reserve(QueueId id);
+  // The place for the queue's next command. If it is null, the sequencer now waits for that queue.
+  Command* reserve(QueueId id) {
+    awaited_queue_ = state_.queue_depths[id] == depth_ ? id : kNothing;
+    Queue& queue = *queues_[id];
+    return awaited_queue_ == kNothing ? &queue.slots[queue.tail].command : nullptr;
+  }
+  // When there is room, the engine's thread calls `refill`, which spares two switches of thread for
+  // most commands. This returns once that gives false, or after a fault.
+  void await_room(const std::function<bool()>& refill);
   // The reserved command may start at `issued`.
   void push(QueueId id, const sc_core::sc_time& issued);
   void drain();
@@ -53,6 +61,7 @@ class EngineQueues {
   void serve(Queue& queue);
   void run(Queue& queue, tlm::tlm_generic_payload& payload, CommandExtension& extension);
   void pop(Queue& queue);
+  void offer_room(const Queue& queue);
 
   Synchroniser& synchroniser_;
   Synchroniser::Thread& sequencer_;
@@ -63,6 +72,7 @@ class EngineQueues {
   SequencerState state_;
   std::size_t queued_ = 0;
   int awaited_queue_ = kNothing;  // by the sequencer, for room
+  const std::function<bool()>* refill_ = nullptr;
 };
 
 }  // namespace vp_npu

@@ -36,6 +36,17 @@ class InstructionBuffer {
     return decoded;
   }
 
+  // Likewise, but null if that would take a fetch or a decoding.
+  const Decoded* at_hand(std::int64_t offset) const {
+    if (offset >= end_ || decoded_index_[offset - base_] == 0) return nullptr;
+    const Decoded& decoded = decoded_[decoded_index_[offset - base_] - 1];
+    for (std::int64_t line = offset / kLineBytes; line * kLineBytes < offset + decoded.length;
+         ++line) {
+      if (resident_[line] == 0) return nullptr;
+    }
+    return &decoded;
+  }
+
  private:
   void decode(std::int64_t offset);
   void fetch_line(std::size_t line);

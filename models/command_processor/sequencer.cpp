@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <fmt/core.h>
+#include <utility>
 
 #include "firmware/little_endian.h"
 #include "models/arch/isa/bad_command.hpp"
 #include "models/arch/isa/control_state.hpp"
-#include "models/command_processor/instruction_buffer.hpp"
 #include "models/common/clock.hpp"
 #include "models/common/plain_access.hpp"
 #include "models/probe/probe.hpp"
@@ -22,6 +22,13 @@ constexpr std::uint64_t kMaxRunAhead = 4096;
 
 [[noreturn]] void refuse_engine(QueueId queue) {
   refuse_command("this NPU has no engine " + queue_name(queue));
+}
+
+// Those that `execute` does itself.
+bool may_wait(Opcode opcode) {
+  return opcode == Opcode::kEnd || opcode == Opcode::kWait || opcode == Opcode::kWriteToken ||
+         opcode == Opcode::kCall || opcode == Opcode::kSetOperatingPoint ||
+         opcode == Opcode::kScalarLoad || opcode == Opcode::kScalarStore;
 }
 
 }  // namespace
@@ -75,21 +82,26 @@ std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section
 }
 
 void Sequencer::issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators) {
+  const std::function<bool()> refill = [&] { return issue_at_hand(code, state); };
   Command own;
-  std::uint16_t current_operator = 0;
+  operator_id_ = 0;
   while (!synchroniser_.fault()) {
     const InstructionBuffer::Decoded& decoded = code.at(offset_);
     const Instruction& instruction = decoded.instruction;
-    if (instruction.operator_id != current_operator) {
+    if (instruction.operator_id != operator_id_) {
       check_operator(instruction, operators);
-      current_operator = instruction.operator_id;
-      if (current_operator != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
+      operator_id_ = instruction.operator_id;
+      if (operator_id_ != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
     }
-    Command* command = decoded.for_engine ? reserve(instruction.queue) : &own;
-    if (command == nullptr) return;
-    state.issue(instruction, decoded.field_count, static_cast<std::uint32_t>(offset_), *command);
-    command->sequence = ++sequence_;
-    local_time_ = std::max(local_time_, sc_time_stamp()) + issue_time_;
+    if (decoded.for_engine && instruction.queue >= queues_.size()) refuse_engine(instruction.queue);
+    Command* command = decoded.for_engine ? queues_.reserve(instruction.queue) : &own;
+    if (command == nullptr) {
+      queues_.await_room(refill);
+      if (refusal_) std::rethrow_exception(std::exchange(refusal_, nullptr));
+      continue;
+    }
+    if (synchroniser_.fault()) return;
+    issue(decoded, *command, state);
     if (sequence_ % kMaxRunAhead == 0) catch_up();
 
     const std::int64_t next = offset_ + decoded.length;
@@ -103,9 +115,40 @@ void Sequencer::issue_all(InstructionBuffer& code, ControlState& state, std::siz
   }
 }
 
-inline Command* Sequencer::reserve(QueueId queue) {
-  if (queue >= queues_.size()) refuse_engine(queue);
-  return queues_.reserve(queue);
+// The same, in an engine's thread. True if it came to a full queue, and false at anything that only
+// the sequencer's own thread can do.
+bool Sequencer::issue_at_hand(const InstructionBuffer& code, ControlState& state) try {
+  Command own;
+  for (;;) {
+    const InstructionBuffer::Decoded* decoded = code.at_hand(offset_);
+    if (decoded == nullptr || (sequence_ + 1) % kMaxRunAhead == 0) return false;
+    const Instruction& instruction = decoded->instruction;
+    if (instruction.operator_id != operator_id_) return false;
+    const std::int64_t next = offset_ + decoded->length;
+    if (decoded->for_engine) {
+      if (instruction.queue >= queues_.size()) return false;
+      Command* command = queues_.reserve(instruction.queue);
+      if (command == nullptr) return true;
+      issue(*decoded, *command, state);
+      queues_.push(instruction.queue, local_time_);
+      offset_ = next;
+    } else {
+      if (may_wait(instruction.opcode)) return false;
+      issue(*decoded, own, state);
+      offset_ = state.execute(own, next);
+    }
+  }
+} catch (const DeviceFault&) {
+  refusal_ = std::current_exception();
+  return false;
+}
+
+inline void Sequencer::issue(const InstructionBuffer::Decoded& decoded, Command& command,
+                             ControlState& state) {
+  state.issue(decoded.instruction, decoded.field_count, static_cast<std::uint32_t>(offset_),
+              command);
+  command.sequence = ++sequence_;
+  local_time_ = std::max(local_time_, clock_.now()) + issue_time_;
 }
 
 void Sequencer::read_clock() {

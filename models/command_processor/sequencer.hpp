@@ -2,17 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <systemc>
 #include <tlm>
 
 #include "models/arch/isa/stream.hpp"
 #include "models/command_processor/engine_queues.hpp"
+#include "models/command_processor/instruction_buffer.hpp"
 #include "models/common/component.hpp"
 
 namespace vp_npu {
 
 class ControlState;
-class InstructionBuffer;
 
 class Sequencer {
  public:
@@ -36,7 +37,8 @@ class Sequencer {
 
  private:
   void issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators);
-  Command* reserve(QueueId queue);
+  bool issue_at_hand(const InstructionBuffer& code, ControlState& state);
+  void issue(const InstructionBuffer::Decoded& decoded, Command& command, ControlState& state);
   void read_clock();
   void launch_operator();
   void set_operating_point(const Scalar& scalar);
@@ -63,6 +65,8 @@ class Sequencer {
   std::int64_t& fetched_bytes_;
 
   std::int64_t offset_ = 0;
+  std::uint16_t operator_id_ = 0;
+  std::exception_ptr refusal_;  // from an engine's thread
   std::uint64_t sequence_ = 0;
   sc_core::sc_time local_time_;
 };

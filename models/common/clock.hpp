@@ -20,7 +20,7 @@ class Clock {
     const double cycles_so_far = now_cycles();
     ticks_per_cycle_ = 1e6 / frequency_mhz * ticks_per_ps_;
     cycles_per_tick_ = 1 / ticks_per_cycle_;
-    cycle_offset_ = cycles_so_far - to_cycles(sc_core::sc_time_stamp());
+    cycle_offset_ = cycles_so_far - to_cycles(now());
   }
 
   // Rounded once per call: convert a whole command's cycles, never one cycle's.
@@ -31,9 +31,11 @@ class Clock {
   Picoseconds to_ps(const sc_core::sc_time& time) const {
     return nearest(ticks(time) * ps_per_tick_);
   }
-  Picoseconds now_ps() const { return to_ps(sc_core::sc_time_stamp()); }
+  // As sc_time_stamp, without a call into the kernel.
+  const sc_core::sc_time& now() const { return *now_; }
+  Picoseconds now_ps() const { return to_ps(now()); }
   // Since time 0. It never goes back, whatever the frequency does.
-  double now_cycles() const { return cycle_offset_ + to_cycles(sc_core::sc_time_stamp()); }
+  double now_cycles() const { return cycle_offset_ + to_cycles(now()); }
 
  private:
   static double ticks(const sc_core::sc_time& time) {
@@ -43,10 +45,11 @@ class Clock {
   static std::int64_t nearest(double value) {
     return static_cast<std::int64_t>(value + 0.5);  // NOLINT(bugprone-incorrect-roundings)
   }
-  static sc_core::sc_time from_ticks(double count) {
-    return sc_core::sc_time::from_value(nearest(count));
-  }
+  // The product rounds to the nearest tick.
+  sc_core::sc_time from_ticks(double count) const { return tick_ * count; }
 
+  const sc_core::sc_time* now_ = &sc_core::sc_time_stamp();
+  sc_core::sc_time tick_ = sc_core::sc_get_time_resolution();
   double ps_per_tick_;
   double ticks_per_ps_;
   double ticks_per_cycle_;

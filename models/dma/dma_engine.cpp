@@ -47,7 +47,7 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
     return on_chip;
   }
   (opcode == Opcode::kStore ? work.dram_write_bytes : work.dram_read_bytes) = to.shape.bytes();
-  const sc_time on_chip_end = sc_core::sc_time_stamp() + on_chip;
+  const sc_time on_chip_end = clock().now() + on_chip;
   const sc_time memory_end = access_memory(opcode, transfer, setup);
   const sc_time end = std::max(on_chip_end, memory_end);
   // Conflicts that the wait for memory hides cost nothing.
@@ -55,7 +55,7 @@ sc_time DmaEngine::execute(const Command& command, Work& work) {
     work.sram_conflict_cycles = std::min<Cycles>(work.sram_conflict_cycles,
                                                  std::llround(clock().to_cycles(end - memory_end)));
   }
-  return end - sc_core::sc_time_stamp();
+  return end - clock().now();
 }
 
 void DmaEngine::copy_on_chip(const Region& from, const Region& to) {
@@ -117,7 +117,7 @@ sc_time DmaEngine::access_memory(Opcode opcode, const Transfer& transfer, Cycles
     tile_->plane_indices = opcode == Opcode::kGather ? read_indices(transfer) : nullptr;
   }
   send_tile(system.address, delay);
-  return sc_core::sc_time_stamp() + delay;
+  return clock().now() + delay;
 }
 
 void DmaEngine::send_tile(Address address, sc_time& delay) {

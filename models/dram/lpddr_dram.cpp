@@ -27,7 +27,7 @@ class LpddrDram final : public Dram {
  private:
   // The timer and the server count working time, which stands still during a refresh.
   void take_time(Direction direction, const Region& region, sc_core::sc_time& delay) override {
-    const sc_core::sc_time& now = sc_core::sc_time_stamp();
+    const sc_core::sc_time& now = clock_.now();
     const double now_ns = refresh_.to_working_ns(to_ns(clock_, now));
     const double start_ns = refresh_.to_working_ns(to_ns(clock_, now + delay));
 

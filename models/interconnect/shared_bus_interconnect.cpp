@@ -21,7 +21,7 @@ class SharedBusInterconnect final : public Interconnect {
   void carry(tlm::tlm_generic_payload& payload, double bytes, sc_core::sc_time& delay) override {
     // Both ways are charged on the way in, so that the memory's one wait covers them.
     delay += clock_.cycles(round_trip_cycles_);
-    const double now_ns = to_ns(clock_, sc_core::sc_time_stamp());
+    const double now_ns = to_ns(clock_, clock_.now());
     SharedServer::Claim claim(server_, now_ns, now_ns + to_ns(clock_, delay),
                               to_ns(clock_, clock_.cycles(bytes * cycles_per_byte_)));
     memory->b_transport(payload, delay);
