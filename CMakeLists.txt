@@ -66,6 +66,7 @@ if(models IN_LIST vp_npu_components)
 endif()
 if(traces IN_LIST vp_npu_components)
   vp_npu_library(traces FOLDERS traces LINKS vp_npu::models)
+  vp_npu_embed_report(${PROJECT_BINARY_DIR}/generated)
 endif()
 add_subdirectory(platform)
 

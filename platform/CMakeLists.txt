@@ -15,7 +15,7 @@ endif()
 
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
-vp_npu_sources(sources "" platform/cli)
+vp_npu_sources(sources "" platform/cli platform/sweep)
 add_executable(vp_npu ${sources})
 vp_npu_warnings(vp_npu)
 target_link_libraries(vp_npu PRIVATE vp_npu::contract Boost::program_options)

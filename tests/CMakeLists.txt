@@ -19,6 +19,10 @@ catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DIS
 add_subdirectory(package)
 add_subdirectory(validation)
 
+add_executable(skeleton EXCLUDE_FROM_ALL bench/skeleton.cpp)
+vp_npu_warnings(skeleton)
+target_link_libraries(skeleton PRIVATE vp_npu::models)
+
 # Each is a small program through which the conformance tests reach one part of the libraries.
 vp_npu_sources(tool_sources "" tests/conformance/tools)
 add_custom_target(conformance_tools)

@@ -39,6 +39,8 @@ class Recorder {
   // result.json for the latest inference, as far as its launches have ended.
   std::string result_json() const;
   void write_result(const std::filesystem::path& file) const;
+  // The same as a page for people, without the memory maps.
+  void write_report(const std::filesystem::path& file) const;
   // One of its numbers, such as "/phases/decode/tokens_per_s". Throws std::out_of_range for none.
   double figure(const std::string& json_pointer) const;
 

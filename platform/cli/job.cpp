@@ -5,6 +5,7 @@
 #include "compiler/checkpoint/checkpoint.hpp"
 #include "compiler/workload/gemm_reader.hpp"
 #include "models/common/registry.hpp"
+#include "platform/soc/fast/fast_run.hpp"
 
 namespace vp_npu {
 namespace {
@@ -109,6 +110,12 @@ void check_requested_values(const Job& job, const Options& options) {
             ? "give a --model with weights and --audio, or --set model.weights_seed=1"
             : "give a --model with weights and a prompt, or --set model.weights_seed=1");
   }
+  if (options.fast && job.write_weights) {
+    throw InputError({"--fast"}, "it skips work, so it cannot compute values",
+                     job.configuration.workload.weights_seed
+                         ? "leave it out, or --set model.weights_seed=null for a timing run"
+                         : "leave it out, or leave out the input for a timing run");
+  }
   if (!options.dump) return;
   const Workload& workload = job.configuration.workload;
   const auto check = [](const char* what, std::optional<std::int64_t> asked, std::int64_t last) {
@@ -128,6 +135,10 @@ Inference inference_of(Job& job, const Options& options) {
   inference.stop_tokens = stop_tokens_of(job, job.input.chat_stop_tokens);
   if (!options.score.empty())
     inference.scored_windows = scored_windows(job.input, workload.prompt_tokens);
+  const char* obstacle = options.fast ? obstacle_to_sampling(job.context, workload) : nullptr;
+  if (obstacle != nullptr)
+    job.configuration.notices.push_back(std::string("--fast simulates everything: ") + obstacle);
+  inference.is_sampled = options.fast && obstacle == nullptr;
   return inference;
 }
 

@@ -32,6 +32,11 @@ ExitStatus dispatch(const Options& options) {
       return exec_context(options);
     case Subcommand::kScenario:
       return run_scenario(options);
+    case Subcommand::kSweep:
+      return run_sweep(options);
+    case Subcommand::kDiff:
+      diff_results(options);
+      break;
     case Subcommand::kCompare:
       return compare_runs(options);
     case Subcommand::kContract:

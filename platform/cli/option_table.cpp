@@ -11,6 +11,8 @@ const std::vector<SubcommandInfo>& subcommand_table() {
       {Subcommand::kExec, "exec", "DIR", "simulate what `compile` wrote into DIR"},
       {Subcommand::kScenario, "scenario", "FILE",
        "drive the device step by step: loads, turns, batches"},
+      {Subcommand::kSweep, "sweep", "FILE", "simulate many designs, and find the best"},
+      {Subcommand::kDiff, "diff", "A B", "set two results side by side"},
       {Subcommand::kCompare, "compare", "[DIR DIR]",
        "find the first tensor that differs from a reference"},
       {Subcommand::kDram, "dram", "", "time a list of transfers on the DRAM model alone"},
@@ -29,15 +31,16 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
-  static const std::vector<S> choosers{S::kRun,  S::kCompile,  S::kExec,     S::kCompare,
-                                       S::kList, S::kContract, S::kScenario, S::kDram};
+  static const std::vector<S> choosers{S::kRun,      S::kCompile,  S::kExec, S::kCompare, S::kList,
+                                       S::kContract, S::kScenario, S::kDram, S::kSweep};
   static const std::vector<S> tracers{S::kRun, S::kExec, S::kScenario};
-  static const std::vector<S> reporters{S::kRun,     S::kCompile,  S::kExec,
-                                        S::kCompare, S::kScenario, S::kDram};
+  static const std::vector<S> reporters{S::kRun,      S::kCompile, S::kExec,  S::kCompare,
+                                        S::kScenario, S::kDram,    S::kSweep, S::kDiff};
   static const std::vector<S> dumpers{S::kRun, S::kExec, S::kCompare};
   static const std::vector<S> compare{S::kCompare};
-  static const std::vector<S> writers{S::kRun,      S::kCompile,  S::kExec, S::kDisassemble,
-                                      S::kAssemble, S::kScenario, S::kDram};
+  static const std::vector<S> writers{S::kRun,         S::kCompile,  S::kExec,
+                                      S::kDisassemble, S::kAssemble, S::kScenario,
+                                      S::kDram,        S::kSweep,    S::kDiff};
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
@@ -61,6 +64,16 @@ const std::vector<OptionInfo>& option_table() {
       {"trace", "FORMATS", tracers, "vcd, perfetto, both (vcd,perfetto: the default) or none"},
       {"trace-window", "WHERE", tracers, "such as phase=decode,token=5,layer=2 or time=10-12 (ms)"},
       {"check", "", tracers, "look for hazards and reads of unwritten bytes"},
+      {"fast",
+       "",
+       {S::kRun, S::kExec, S::kSweep},
+       "simulate samples of a timing run, and extrapolate"},
+      {"jobs", "N", {S::kSweep}, "points at a time; by default one for each core"},
+      {"launcher", "WHERE", {S::kSweep}, "local (the default), or slurm for a job array"},
+      {"share",
+       "I/N",
+       {S::kSweep},
+       "only run every Nth point from I on, as a job array's task does"},
       {"strict", "", simulators, "exit with 3 if a constraint is missed"},
       {"unroll", "layer=N", compilers, "add that layer, tile by tile, to static_timeline.json"},
       {"transfers",
@@ -72,16 +85,6 @@ const std::vector<OptionInfo>& option_table() {
       {"help", "", {}, "show this text"},
       {"version", "", {}, "show the version"}};
   return table;
-}
-
-const std::vector<std::string>& reserved_subcommands() {
-  static const std::vector<std::string> names{"diff", "sweep"};
-  return names;
-}
-
-const std::vector<std::string>& reserved_options() {
-  static const std::vector<std::string> names{"fast"};
-  return names;
 }
 
 std::string help_text() {

@@ -25,8 +25,4 @@ struct OptionInfo {
 const std::vector<SubcommandInfo>& subcommand_table();
 const std::vector<OptionInfo>& option_table();
 
-// Names that are kept for features still to come, and refused until then.
-const std::vector<std::string>& reserved_subcommands();
-const std::vector<std::string>& reserved_options();
-
 }  // namespace vp_npu

@@ -85,6 +85,28 @@ double parse_tolerance(const std::string& text) {
                    "give a number from 0 up, such as 0.01");
 }
 
+std::int64_t parse_jobs(const std::string& text) {
+  const std::optional<std::int64_t> count = whole_number(text);
+  if (count > 0) return *count;
+  throw InputError({"--jobs", printable(text)}, "this is no number of processes",
+                   "give a whole number from 1 up");
+}
+
+bool is_slurm(const std::string& launcher) {
+  if (launcher == "slurm" || launcher == "local") return launcher == "slurm";
+  throw InputError({"--launcher", printable(launcher)}, "unknown launcher", "use local or slurm");
+}
+
+Share parse_share(const std::string& text) {
+  const std::vector<std::string> words = split(text, "/");
+  const auto number = [&](std::size_t at) {
+    return words.size() == 2 ? whole_number(words[at]).value_or(-1) : -1;
+  };
+  if (number(0) >= 0 && number(0) < number(1))
+    return {static_cast<std::size_t>(number(0)), static_cast<std::size_t>(number(1))};
+  throw InputError({"--share", printable(text)}, "this is no share", "use I/N, with I below N");
+}
+
 void add_against_settings(const std::string& text, Settings& settings) {
   constexpr const char* kOption = "--against-set";
   try {
@@ -110,6 +132,10 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "strict") options.strict = true;
   if (name == "unroll") options.unrolled_layer = parse_unroll(value);
   if (name == "log-level") options.log_level = parse_log_level(value);
+  if (name == "fast") options.fast = true;
+  if (name == "jobs") options.jobs = parse_jobs(value);
+  if (name == "launcher") options.uses_slurm = is_slurm(value);
+  if (name == "share") options.share = parse_share(value);
   if (name == "role") options.role = value;
   if (name == "model") options.model = value;
   if (name == "tokenizer") options.tokenizer = value;

@@ -28,15 +28,14 @@ bool holds(const std::vector<T>& list, const T& item) {
 
 // The row called `name`. `dashes` lead a name as the user types it.
 template <class Info>
-const Info& look_up(const std::vector<Info>& table, const std::vector<std::string>& reserved,
-                    const std::string& dashes, const std::string& name) {
+const Info& look_up(const std::vector<Info>& table, const std::string& dashes,
+                    const std::string& name) {
   std::vector<std::string> names;
   for (const Info& info : table) {
     if (info.name == name) return info;
     names.push_back(info.name);
   }
   const Origin origin{dashes + printable(name)};
-  if (holds(reserved, name)) throw InputError(origin, "not supported yet", kSeeHelp);
   const std::optional<std::string> meant = nearest(name, names);
   const bool is_file = dashes.empty() && name.find_first_of("./") != std::string::npos;
   throw InputError(origin, dashes.empty() ? "unknown command" : "unknown option",
@@ -73,8 +72,7 @@ struct Flag {
 
 Flag read_flag(const po::option& given) {
   const std::string name = given.string_key.substr(given.string_key[0] == '-' ? 1 : 0);
-  Flag flag{look_up(option_table(), reserved_options(), "--", name),
-            given.value.empty() ? "" : given.value.front()};
+  Flag flag{look_up(option_table(), "--", name), given.value.empty() ? "" : given.value.front()};
   if (name == "prompt" && flag.value.empty()) refuse_empty_prompt();
   // What follows an = is the value. A prompt may also start with dashes if it has several words.
   const bool is_option = given.original_tokens.size() > 1 && starts_with(flag.value, "--") &&
@@ -88,8 +86,9 @@ Flag read_flag(const po::option& given) {
 
 void take_operand(const std::vector<std::string>& words, const SubcommandInfo& command,
                   Options& options) {
-  const bool takes_two = command.subcommand == Subcommand::kCompare;
-  if (takes_two && words.size() == 1) return;
+  const bool compares = command.subcommand == Subcommand::kCompare;
+  if (compares && words.size() == 1) return;
+  const bool takes_two = compares || command.subcommand == Subcommand::kDiff;
   const std::size_t expected = takes_two ? 3 : command.operand.empty() ? 1 : 2;
   if (words.size() > expected)
     throw InputError({printable(words[expected])}, "unexpected argument", kSeeHelp);
@@ -105,7 +104,8 @@ void take_operand(const std::vector<std::string>& words, const SubcommandInfo& c
 void check_combination(const std::set<std::string>& given, const Options& options) {
   static const std::vector<std::pair<std::string, std::string>> kExclusive{
       {"prompt", "prompt-ids"}, {"prompt", "score"}, {"prompt-ids", "score"}, {"dump", "score"},
-      {"top-k", "score"},       {"audio", "prompt"}, {"audio", "prompt-ids"}, {"audio", "score"}};
+      {"top-k", "score"},       {"fast", "check"},   {"share", "launcher"},   {"audio", "prompt"},
+      {"audio", "prompt-ids"},  {"audio", "score"}};
   for (const auto& [one, other] : kExclusive) {
     if (given.count(one) != 0 && given.count(other) != 0)
       throw InputError({"--" + one}, "it does not go with --" + other, "leave out one of the two");
@@ -116,7 +116,7 @@ void check_combination(const std::set<std::string>& given, const Options& option
     throw InputError({"--trace-window"}, "--trace none writes no trace",
                      "leave out one of the two");
   }
-  if (options.second_operand.empty()) return;
+  if (options.subcommand != Subcommand::kCompare || options.second_operand.empty()) return;
   for (const std::string& name : given) {
     if (!holds<std::string>({"dump", "tolerance", "json", "log-level"}, name))
       throw InputError({"--" + name}, "comparing two folders runs nothing", "leave it out");
@@ -137,8 +137,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
       flags.push_back(read_flag(given));
     }
   }
-  const SubcommandInfo& command = look_up(subcommand_table(), reserved_subcommands(), "",
-                                          words.empty() ? "run" : words.front());
+  const SubcommandInfo& command =
+      look_up(subcommand_table(), "", words.empty() ? "run" : words.front());
 
   Options options{command.subcommand};
   std::set<std::string> seen;
@@ -154,6 +154,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
     }
     apply_option(info.name, value, options);
   }
+  // Traces would show the samples, and take longer than those.
+  if (options.fast && seen.count("trace") + seen.count("trace-window") == 0)
+    options.vcd = options.perfetto = false;
   take_operand(words, command, options);
   check_combination(seen, options);
   return options;

@@ -18,6 +18,8 @@ enum class Subcommand : std::uint8_t {
   kCompile,
   kExec,
   kScenario,
+  kSweep,
+  kDiff,
   kCompare,
   kDram,
   kDisassemble,
@@ -36,6 +38,11 @@ struct Against {
   std::string model;
   std::string hardware;
   Settings settings;
+};
+
+// Of a sweep's points, those whose number leaves this remainder.
+struct Share {
+  std::size_t index, count;
 };
 
 struct Options {
@@ -59,12 +66,16 @@ struct Options {
   std::filesystem::path out;
   bool json = false;
   bool check = false;
+  bool fast = false;
   bool strict = false;
   bool vcd = true;
   bool perfetto = true;
   TraceWindow window;
   std::optional<std::int64_t> unrolled_layer;
   std::string role;
+  std::int64_t jobs = 0;  // 0 for all cores
+  bool uses_slurm = false;
+  std::optional<Share> share;
   LogLevel log_level = LogLevel::kInfo;
 
   bool reads_text() const { return !prompts.empty() || !score.empty(); }

@@ -23,6 +23,8 @@ class OutputFolder {
 
   // Where to write the file that will be called `name`.
   std::filesystem::path stage(const std::string& name);
+  // Where a file that is staged already can be read.
+  std::filesystem::path staged(const std::string& name) const { return staging_ / name; }
   // An empty folder. Its files will join those of the folder called `name`.
   std::filesystem::path stage_folder(const std::string& name);
   // Stages a file, fills it, and returns where it is until the commit.

@@ -9,6 +9,8 @@
 #include "platform/cli/subcommands.hpp"
 #include "platform/cli/summary.hpp"
 #include "platform/cli/text_layout.hpp"
+#include "traces/report/page.hpp"
+#include "traces/report/run_report.hpp"
 
 namespace vp_npu {
 namespace {
@@ -29,8 +31,7 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
                          (files.path() / kDumpFolder).string()));
   }
   if (!holds_context(files.path())) return;
-  files.retire(kVcdFile);
-  files.retire(kPerfettoFile);
+  for (const char* name : {kVcdFile, kGtkwaveFile, kPerfettoFile, kReportFile}) files.retire(name);
   if (options.subcommand == Subcommand::kExec) return;
   for (const std::string executor : {"", "gpu_", "host_"}) {
     for (const char* phase : {"encoder", "prefill", "decode", "gemm"})
@@ -49,6 +50,14 @@ void log_estimates(const Options& options, const Compilation& compilation) {
   }
 }
 
+// Null if it is gone.
+Result memory_map_of(const Options& options, const OutputFolder& files) {
+  constexpr const char* kName = "memory_map.json";
+  std::ifstream file(options.subcommand == Subcommand::kExec ? options.operand / kName
+                                                             : files.staged(kName));
+  return Result::parse(file, nullptr, /*allow_exceptions=*/false);
+}
+
 // Does the rest of a job whose artefacts are staged or already written.
 ExitStatus finish(Job& job, const Registry& registry, const Options& options, OutputFolder& files) {
   const Inference inference = inference_of(job, options);
@@ -56,8 +65,10 @@ ExitStatus finish(Job& job, const Registry& registry, const Options& options, Ou
   retire_earlier_run(options, files);
   Result result = describe_compiled(job.configuration, job.context);
   const bool simulates = options.subcommand != Subcommand::kCompile;
-  if (const auto fault =
-          simulates ? simulate(job, inference, registry, options, files, result) : std::nullopt) {
+  RunReport report;
+  if (const auto fault = simulates
+                             ? simulate(job, inference, registry, options, files, report, result)
+                             : std::nullopt) {
     log_line(options, LogLevel::kError, *fault);
     files.commit();
     if (result.contains("trace"))
@@ -66,6 +77,10 @@ ExitStatus finish(Job& job, const Registry& registry, const Options& options, Ou
     return ExitStatus::kFaulted;
   }
 
+  if (simulates) {
+    const Result memory = memory_map_of(options, files);
+    files.write(kReportFile, [&](std::ostream& out) { report.write(result, memory, out); });
+  }
   add_host_usage(result);
   if (simulates) files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
   files.commit();

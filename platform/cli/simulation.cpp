@@ -8,6 +8,8 @@
 #include "platform/cli/progress_bar.hpp"
 #include "platform/tensors/dump_writer.hpp"
 #include "traces/check/hazard_monitor.hpp"
+#include "traces/report/run_report.hpp"
+#include "traces/timeline/gtkwave_save.hpp"
 #include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
@@ -40,6 +42,12 @@ std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& 
                       options.perfetto ? files.stage(kPerfettoFile) : "", options.window};
 }
 
+void add_viewer_file(const Options& options, OutputFolder& files) {
+  if (!options.vcd) return;
+  std::ifstream vcd(files.staged(kVcdFile));
+  files.write(kGtkwaveFile, [&](std::ostream& out) { write_gtkwave_save(vcd, kVcdFile, out); });
+}
+
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
                     Result& result) {
   std::vector<std::string> findings = npu.findings();
@@ -49,7 +57,8 @@ void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Op
 }
 
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
-                                    const Options& options, OutputFolder& files, Result& result) {
+                                    const Options& options, OutputFolder& files, RunReport& report,
+                                    Result& result) {
   std::optional<Generation> generation;
   if (job.write_weights) generation.emplace(job, options, inference);
   if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
@@ -63,8 +72,9 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
     inference.listeners.push_back(&monitor);
     inference.gpu_monitor = &gpu_monitor;
   }
+  inference.listeners.push_back(&report);
   ProgressBar progress(inference, /*shows_decode=*/!generation || !generation->prints_text());
-  if (isatty(STDERR_FILENO) != 0 && options.log_level >= LogLevel::kInfo)
+  if (isatty(STDERR_FILENO) != 0 && !inference.is_sampled && options.log_level >= LogLevel::kInfo)
     inference.listeners.push_back(&progress);
 
   const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
@@ -74,6 +84,9 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   if (recorder) {
     const TraceSummary traced = recorder->finish();
     add_trace_summary(traced, result);
+    add_viewer_file(options, files);
+    if (inference.is_sampled)
+      result["trace"]["coverage"] = "The traces show the samples. " + traced.coverage;
     if (traced.commands_traced == 0)
       log_line(options, LogLevel::kWarning, "no command fell within the trace window");
   }

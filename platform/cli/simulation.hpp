@@ -11,8 +11,11 @@
 
 namespace vp_npu {
 
+class RunReport;
+
 constexpr const char* kDumpFolder = "dump";
 constexpr const char* kVcdFile = "trace.vcd";
+constexpr const char* kGtkwaveFile = "trace.gtkw";
 constexpr const char* kPerfettoFile = "trace.perfetto.json";
 
 // The tensors that an earlier run left, by their paths within the output folder.
@@ -21,7 +24,8 @@ std::vector<std::string> earlier_dump(const OutputFolder& files);
 // Stages the traces and dumps, and adds what happened to `result`. Returns the device's fault, if
 // any.
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
-                                    const Options& options, OutputFolder& files, Result& result);
+                                    const Options& options, OutputFolder& files, RunReport& report,
+                                    Result& result);
 
 class HazardMonitor;
 struct TraceOptions;
@@ -30,6 +34,9 @@ struct TraceOptions;
 std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& files);
 
 // Adds the findings of --check to the result, and logs them.
+// After the VCD is complete.
+void add_viewer_file(const Options& options, OutputFolder& files);
+
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
                     Result& result);
 

@@ -13,6 +13,8 @@ enum class ExitStatus : std::uint8_t { kDone, kFaulted, kBadInput, kConstraintMi
 ExitStatus run_workload(const Options& options);
 ExitStatus exec_context(const Options& options);
 ExitStatus run_scenario(const Options& options);
+ExitStatus run_sweep(const Options& options);
+void diff_results(const Options& options);
 ExitStatus compare_runs(const Options& options);
 ExitStatus check_contracts(const Options& options);
 

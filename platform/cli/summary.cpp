@@ -36,6 +36,14 @@ bool is_gemm(const Result& result) {
   return result["workload"].contains("gemm");
 }
 
+std::string timing_mode(const Result& result) {
+  if (!result.contains("extrapolation")) return "timing only, no weights";
+  const Result& sampled = result["extrapolation"];
+  return fmt::format(
+      "timing only, no weights; extrapolated from {} launches with {} of the commands",
+      sampled["launches"].dump(), percent_text(sampled["simulated_share"]));
+}
+
 std::string model(const Result& workload) {
   const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
   return entry_text(
@@ -72,7 +80,7 @@ std::string setup(const Result& result) {
                   "{dram/channels} x {dram/device}",
                   result["hardware"]) +
                  fmt::format(" ({:.1f} GB/s peak)", result["peak_dram_gbps"].get<double>())) +
-         entry_text("Mode", !functional ? "timing only, no weights"
+         entry_text("Mode", !functional ? timing_mode(result)
                             : is_random ? "functional, with random weights"
                                         : "functional, with the checkpoint's weights");
 }

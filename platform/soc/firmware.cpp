@@ -6,6 +6,7 @@
 #include "firmware/parameter_block.h"
 #include "models/numerics/number_formats.hpp"
 #include "platform/soc/drivers.hpp"
+#include "platform/soc/fast/fast_run.hpp"
 #include "platform/soc/guided_run.hpp"
 #include "platform/soc/soc.hpp"
 
@@ -34,7 +35,7 @@ class Firmware {
         model_(driver_model(inference.context, inference.workload, kDramBase,
                             inference.stop_tokens)) {}
 
-  void run() {
+  void run(Statistics& statistics) {
     load_weights();
     if (inference_.context.cache.in_sram) drivers_.check_streams(inference_.context);
     drivers_.load_streams(inference_.context, kDramBase);
@@ -42,6 +43,8 @@ class Firmware {
       vp_npu_set_gpu_layers(&drivers_.npu(), *layers);
     outcome_.host_times.resize(phases_.size());
     outcome_.sequences.resize(inference_.workload.batch);
+    if (inference_.is_sampled)
+      return run_fast({inference_, soc_, memory_, outcome_, drivers_}, statistics, soc_.hardware());
     if (inference_.workload.is_guided())
       return run_guided({inference_, soc_, memory_, outcome_, drivers_});
 
@@ -183,8 +186,8 @@ class Firmware {
 }  // namespace
 
 void run_firmware(const Inference& inference, Soc& soc, const ContextMemory& memory,
-                  InferenceOutcome& outcome) {
-  Firmware(inference, soc, memory, outcome).run();
+                  Statistics& statistics, InferenceOutcome& outcome) {
+  Firmware(inference, soc, memory, outcome).run(statistics);
 }
 
 }  // namespace vp_npu

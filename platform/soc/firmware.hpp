@@ -6,8 +6,9 @@
 
 namespace vp_npu {
 
-// Must run in the host's thread. Fills in all of the outcome but its phases' statistics.
+// Must run in the host's thread. Fills in all of the outcome but, unless the run is sampled, its
+// phases' statistics.
 void run_firmware(const Inference& inference, Soc& soc, const ContextMemory& memory,
-                  InferenceOutcome& outcome);
+                  Statistics& statistics, InferenceOutcome& outcome);
 
 }  // namespace vp_npu

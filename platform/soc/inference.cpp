@@ -74,7 +74,8 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
   }
 
   InferenceOutcome outcome;
-  soc.host().run([&] { run_firmware(inference, soc, memory, outcome); });
+  soc.host().run([&] { run_firmware(inference, soc, memory, statistics, outcome); });
+  if (inference.is_sampled) return outcome;
   outcome.phases = statistics.phases();
   outcome.power = statistics.power();
   if (soc.gpu() != nullptr) outcome.gpu_work = soc.gpu()->take_work();

@@ -37,6 +37,7 @@ struct Inference {
   // For a speech model, instead of the prompts and taken in turn likewise. The longest lasts
   // audio.seconds. A timing run needs none.
   std::vector<std::shared_ptr<const Samples>> audio;
+  bool is_sampled = false;  // and extrapolated; for timing runs
 
   const TokenIds& prompt_of(std::size_t sequence) const {
     const std::size_t given = sequence % (1 + further_prompts.size());

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fast
 import functional
 import grid
 import timing
@@ -17,6 +18,7 @@ from figures import Program
 PARTS = {
     "timing": timing.measure,
     "grid": grid.measure,
+    "fast": fast.measure,
     "functional": functional.measure,
     "speech": transcription.measure,
 }

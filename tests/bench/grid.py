@@ -44,7 +44,7 @@ class Phase:
     estimate_error: float
 
 
-def run(program: Program, point: Point, layers: int | str = LAYERS) -> Json:
+def run(program: Program, point: Point, layers: int | str = LAYERS, *more: str) -> Json:
     keys = {
         "prefill.max_seq_len": point.prompt,
         "prefill.prompt_tokens": point.prompt,
@@ -60,7 +60,7 @@ def run(program: Program, point: Point, layers: int | str = LAYERS) -> Json:
     }
     settings = [f"--set={key}={value}" for key, value in keys.items()]
     own_folder = replace(program, out=program.out / "-".join(map(str, point)))
-    return own_folder.run("--workload", point.model, "--trace=none", *settings)
+    return own_folder.run("--workload", point.model, "--trace=none", *settings, *more)
 
 
 def phases_of(result: Json) -> dict[str, Phase]:

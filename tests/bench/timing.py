@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from figures import Figure, Json, Program
+from peers import children_cpu_s, scale_sim_cpu_s, skeleton_ns
 
 
 def host_per_simulated(result: Json) -> float:
@@ -11,16 +12,49 @@ def host_per_simulated(result: Json) -> float:
 
 def llama_7b(program: Program) -> Iterator[Figure]:
     compiled = program.run("compile", "--workload", "llama")
-    yield Figure("llama: CPU seconds to compile", compiled["host"]["cpu_s"], highest=1)
+    yield Figure("llama: CPU seconds to compile", compiled["host"]["cpu_s"], highest=0.2)
     yield Figure("llama: streams, MB", program.megabytes("*_cmd_stream.bin"), highest=1)
 
     result = program.run("--workload", "llama")
     prefill, decode = result["phases"]["prefill"], result["phases"]["decode"]
-    yield Figure("llama: host CPU time over simulated time", host_per_simulated(result), highest=1)
+    yield Figure(
+        "llama: host CPU time over simulated time", host_per_simulated(result), highest=1 / 3
+    )
     yield Figure("llama: host memory, MB", result["host"]["peak_rss_mb"], highest=300)
     yield Figure("llama: traces, MB", program.megabytes("trace.*"), highest=50)
     yield Figure("llama: simulated ms a token", decode["time_ms"] / decode["tokens"], 178, 185)
     yield Figure("llama: MAC utilisation in prefill", prefill["mac_utilization"], lowest=0.85)
+    yield from speed_ratios(program, result)
+
+
+def speed_ratios(program: Program, exact: Json) -> Iterator[Figure]:
+    cpu_s = exact["host"]["cpu_s"]
+    command_ns = 1e9 * cpu_s / sum(phase["commands"] for phase in exact["phases"].values())
+    bare_ns = skeleton_ns(program)
+    note = f"{command_ns:.0f} and {bare_ns:.0f} ns"
+    yield Figure(
+        "llama: a command over the skeleton's", command_ns / bare_ns, highest=2.5, note=note
+    )
+    untraced, fast = (
+        program.run("--workload", "llama", flag)["host"]["cpu_s"]
+        for flag in ("--trace=none", "--fast")
+    )
+    yield Figure("llama: CPU time with traces over that without", cpu_s / untraced, highest=1.1)
+    note = f"{fast:.2f} s"
+    yield Figure(
+        "llama: CPU time with --fast over the exact run's", fast / cpu_s, highest=0.05, note=note
+    )
+
+
+def gemm(program: Program) -> Iterator[Figure]:
+    before = children_cpu_s()
+    program.run("--workload", "gemm", '--set=gemm=[{"m": 128, "k": 2048, "n": 2048}]')
+    ours = children_cpu_s() - before
+    theirs = scale_sim_cpu_s(program.out, 128, 2048, 2048)
+    note = f"{theirs:.0f} s and {1e3 * ours:.0f} ms"
+    yield Figure(
+        "GEMM 128x2048x2048: SCALE-Sim's CPU time over ours", theirs / ours, lowest=1000, note=note
+    )
 
 
 def one_billion(program: Program) -> Iterator[Figure]:
@@ -40,3 +74,4 @@ def one_billion(program: Program) -> Iterator[Figure]:
 def measure(program: Program) -> Iterator[Figure]:
     yield from llama_7b(program)
     yield from one_billion(program)
+    yield from gemm(program)

@@ -64,6 +64,7 @@ def check_minimal(bench: Bench) -> None:
     result = read(folder / "result.json")
     assert work_of(result) == work_of(expected)
     assert result["hardware"]["transport"] == "lt"
+    assert '"timelines":[{"phase":"prefill"' in (folder / "report.html").read_text()
     assert read(folder / "trace.perfetto.json")["traceEvents"]
     assert "$enddefinitions" in (folder / "trace.vcd").read_text()
 

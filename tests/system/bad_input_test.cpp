@@ -58,8 +58,8 @@ TEST_CASE("bad usage gets one message") {
   check_refused(here, "vp_npu --workload", {"--workload"});
   check_refused(here, "vp_npu exec", {"DIR is missing"});
   check_refused(here, "vp_npu compile --workload tiny --check", {"does not take"});
-  check_refused(here, "vp_npu sweep s.json", {"not supported yet"});
-  check_refused(here, run + "--fast", {"not supported yet"});
+  check_refused(here, "vp_npu sweep s.json", {"no such file"});
+  check_refused(here, run + "--fast --check", {"does not go with"});
   check_refused(here, run + "--workload llama", {"twice"});
   check_refused(here, run + "--trace fst", {"fst", "vcd"});
   check_refused(here, run + "--trace-window layr=1", {"layr"});

@@ -29,10 +29,12 @@ TEST_CASE("a run prints a summary and writes its files") {
     CHECK(contains(run.out, part));
   }
   CHECK(here.shell("LC_ALL=C ls -A out/tiny | xargs").out ==
-        "context.json decode_cmd_stream.bin memory_map.json prefill_cmd_stream.bin result.json "
-        "static_timeline.json trace.perfetto.json trace.vcd\n");
+        "context.json decode_cmd_stream.bin memory_map.json prefill_cmd_stream.bin report.html "
+        "result.json "
+        "static_timeline.json trace.gtkw trace.perfetto.json trace.vcd\n");
   CHECK(here.json("out/tiny/trace.perfetto.json")["traceEvents"].size() > 100);
   CHECK(contains(here.shell("vcd2fst out/tiny/trace.vcd t.fst && fst2vcd t.fst").out, "qkv_proj"));
+  CHECK(contains(here.read("out/tiny/trace.gtkw"), "\nnpu.mac.mac_operator\n"));
 }
 
 TEST_CASE("the program's tokens are the reference transformer's") {

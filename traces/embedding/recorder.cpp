@@ -11,6 +11,7 @@
 #include "models/npu/npu.hpp"
 #include "traces/embedding/inference_watcher.hpp"
 #include "traces/embedding/traced_state.hpp"
+#include "traces/report/run_report.hpp"
 #include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
@@ -28,6 +29,14 @@ std::vector<std::uint32_t> of_first_sequence(std::vector<std::uint32_t> words) {
   return words;
 }
 
+template <class Fill>
+void write_file(const std::filesystem::path& file, Fill fill) {
+  std::ofstream out(file, std::ios::binary);
+  fill(out);
+  out.close();
+  if (!out) throw std::runtime_error(file.string() + ": cannot write");
+}
+
 }  // namespace
 
 struct Recorder::Parts {
@@ -41,6 +50,7 @@ struct Recorder::Parts {
     }
     attach(watcher);
     attach(statistics);
+    attach(report);
     if (traces) attach(*traces);
   }
   Parts(const Parts&) = delete;
@@ -59,6 +69,7 @@ struct Recorder::Parts {
   Npu& npu;
   Statistics statistics;
   InferenceWatcher watcher{statistics};
+  RunReport report;
   std::optional<TraceRecorder> traces;
   std::optional<TraceSummary> traced;
   std::optional<TracedState> state;
@@ -110,6 +121,7 @@ void Recorder::start_inference(const Request& request) {
   if (parts_->watcher.is_running())
     throw std::logic_error(std::string(parts_->npu.name()) + ": its last launch has not ended");
   parts_->watcher.restart();
+  parts_->report = {};
   parts_->planned_result = request.planned_result_;
   parts_->prompt = request.prompt();
 }
@@ -119,10 +131,11 @@ std::string Recorder::result_json() const {
 }
 
 void Recorder::write_result(const std::filesystem::path& file) const {
-  std::ofstream out(file, std::ios::binary);
-  out << result_json();
-  out.close();
-  if (!out) throw std::runtime_error(file.string() + ": cannot write");
+  write_file(file, [&](std::ostream& out) { out << result_json(); });
+}
+
+void Recorder::write_report(const std::filesystem::path& file) const {
+  write_file(file, [&](std::ostream& out) { parts_->report.write(parts_->result(), {}, out); });
 }
 
 double Recorder::figure(const std::string& json_pointer) const {

@@ -17,6 +17,16 @@ bool used_dmi(const PhaseStatistics& phase) {
   return bytes != phase.counters.end() && bytes->second != 0;
 }
 
+void add_extrapolation(const Extrapolation& sampled, Result& result) {
+  result["mode"] = "timing, extrapolated";
+  result["extrapolation"] = {{"launches", sampled.launches},
+                             {"simulated_commands", sampled.simulated_commands},
+                             {"simulated_ms", to_ms(sampled.simulated_time)},
+                             {"simulated_share", static_cast<double>(sampled.simulated_commands) /
+                                                     static_cast<double>(sampled.commands)}};
+  result["power"]["peak_end_ms"] = nullptr;
+}
+
 }  // namespace
 
 Result describe(const GpuWork& work) {
@@ -63,6 +73,7 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     result["realtime_factor"] = 1e3 * run.audio_seconds / to_ms(run.total_time);
   }
   result["power"] = report_power(run, hardware);
+  if (run.extrapolation) add_extrapolation(*run.extrapolation, result);
   result["thermal"] = report_heat(result, hardware);
   result["constraints"] = judge_constraints(result, hardware);
   if (std::any_of(run.phases.begin(), run.phases.end(), used_dmi)) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,14 @@ struct GpuWork {
 
 Result describe(const GpuWork& work);
 
+// How much of a run was simulated.
+struct Extrapolation {
+  std::int64_t launches = 0;
+  std::int64_t simulated_commands = 0;
+  Picoseconds simulated_time = 0;
+  std::int64_t commands = 0;
+};
+
 struct RunMeasures {
   std::vector<PhaseStatistics> phases;
   std::vector<Picoseconds> host_times;  // by phase; empty if the host is somebody else's
@@ -38,6 +47,7 @@ struct RunMeasures {
   std::int64_t encoded_positions = 0;
   double audio_seconds = 0;  // of all streams
   RunPower power;
+  std::optional<Extrapolation> extrapolation;
 };
 
 // `result` holds what the compiler planned, if that is known.

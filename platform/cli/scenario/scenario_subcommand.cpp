@@ -139,6 +139,7 @@ ExitStatus run_scenario(const Options& options) {
     }
   }
   run.finish(result);
+  add_viewer_file(options, files);
   add_host_usage(result);
   files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
   files.commit();

@@ -105,6 +105,7 @@ int sc_main(int argc, char** argv) {
 
   soc.recorder.finish();
   soc.recorder.write_result("result.json");
+  soc.recorder.write_report("report.html");
   for (const char* key : {"/ttft_ms", "/total_ms", "/phases/prefill/mac_utilization"})
     std::cout << key << ' ' << soc.recorder.figure(key) << '\n';
   return 0;

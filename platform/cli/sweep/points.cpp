@@ -1,0 +1,121 @@
+#include "platform/cli/sweep/points.hpp"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "compiler/artefacts/planned_result.hpp"
+#include "compiler/checkpoint/checkpoint.hpp"
+#include "models/arch/config/wording.hpp"
+#include "models/npu/builtin_models.hpp"
+#include "platform/cli/job.hpp"
+#include "platform/sweep/point_store.hpp"
+
+namespace vp_npu {
+namespace {
+
+namespace fs = std::filesystem;
+
+void apply(const Choices& choices, Options& options) {
+  for (const auto& [key, value] : choices) {
+    const Result parsed = Result::parse(value);
+    if (!names_a_file(key) || !parsed.is_string()) {
+      options.request.settings.push_back(std::string(key).append("=").append(value));
+    } else if (key == "model") {
+      options.model = parsed.get<std::string>();
+    } else {
+      (key == "workload" ? options.request.workload : options.request.hardware) = parsed;
+    }
+  }
+}
+
+// The point's keys pass for --set, which the user did not type.
+std::string reason_of(const InputError& error) {
+  const std::string text = error.what();
+  const std::string source = "--set: ";
+  return starts_with(text, source) ? text.substr(source.size()) : text;
+}
+
+class Planner {
+ public:
+  Point plan(const Options& options) {
+    try {
+      const Configuration configuration =
+          configure(options.request, options.model, checkpoint(options.model), catalogue_);
+      std::string inputs = digest("/proc/self/exe") + (options.fast ? " fast\n" : " exact\n");
+      for (const std::string& plugin : configuration.hardware.plugins)
+        inputs += digest(plugin) + "\n";
+      inputs += Result::parse(configuration.resolved_workload).dump() + "\n" +
+                Result::parse(configuration.resolved_hardware).dump();
+      return {options, inputs};
+    } catch (const InputError& error) {
+      return {options, "", reason_of(error)};
+    }
+  }
+
+ private:
+  const Checkpoint& checkpoint(const fs::path& model) {
+    if (checkpoints_.count(model) == 0) {
+      Checkpoint opened = model.empty() ? Checkpoint{} : open_checkpoint(model);
+      opened.weights = nullptr;
+      checkpoints_.emplace(model, std::move(opened));
+    }
+    return checkpoints_.at(model);
+  }
+
+  const std::string& digest(const fs::path& file) {
+    std::string& known = digests_[file];
+    if (known.empty()) {
+      std::ostringstream bytes;
+      bytes << std::ifstream(file, std::ios::binary).rdbuf();
+      known = digest_of(bytes.str());
+    }
+    return known;
+  }
+
+  Catalogue catalogue_ = builtin_models().catalogue();
+  std::map<fs::path, Checkpoint> checkpoints_;
+  std::map<fs::path, std::string> digests_;
+};
+
+}  // namespace
+
+std::vector<Point> plan_points(const Sweep& sweep, const Options& options,
+                               const fs::path& inline_workload) {
+  Options base;
+  base.fast = options.fast;
+  base.request.shipped = options.request.shipped;
+  base.request.load_plugin = options.request.load_plugin;
+  base.request.workload = inline_workload;
+  apply(sweep.base, base);
+  if (!options.request.hardware.empty()) base.request.hardware = options.request.hardware;
+  for (const std::string& setting : options.request.settings)
+    base.request.settings.push_back(setting);
+
+  Planner planner;
+  std::vector<Point> points;
+  for (const Choices& choices : sweep.points) {
+    Options own = base;
+    apply(choices, own);
+    own.request.settings.emplace_back("model.weights_seed=null");  // values take no cycles
+    points.push_back(planner.plan(own));
+  }
+  return points;
+}
+
+Result run_point(const Point& point) {
+  try {
+    const Registry registry = builtin_models();
+    Job job = compile_job(point.options, registry);
+    const Inference inference = inference_of(job, point.options);
+    Result result = describe_compiled(job.configuration, job.context);
+    const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
+    if (outcome.fault) throw std::runtime_error(*outcome.fault);
+    add_measures(outcome, job.configuration.hardware, result);
+    return {{"result", result}};
+  } catch (const InputError& error) {
+    return {{"status", "infeasible"}, {"reason", reason_of(error)}};
+  }
+}
+
+}  // namespace vp_npu

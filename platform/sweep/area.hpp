@@ -1,0 +1,17 @@
+// A rough estimate of silicon area, to rank designs by cost. docs/sweeps.md has the formula.
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+namespace vp_npu {
+
+using AreaPrices = std::map<std::string, double>;  // in square millimetres
+
+AreaPrices usual_area_prices();
+
+// `hardware` is a result's.
+double area_mm2(const nlohmann::ordered_json& hardware, const AreaPrices& prices);
+
+}  // namespace vp_npu

@@ -1,0 +1,32 @@
+// A sweep as its file describes it. docs/sweeps.md has the format.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "platform/sweep/area.hpp"
+#include "platform/sweep/metrics.hpp"
+
+namespace vp_npu {
+
+// Keys, with their values as JSON text. `workload`, `hardware` and `model` name files.
+using Choices = std::vector<std::pair<std::string, std::string>>;
+
+struct Sweep {
+  std::string name;
+  Choices base;
+  std::string inline_workload;    // JSON text, if the base is a workload itself
+  std::vector<std::string> keys;  // that the points choose
+  std::vector<Choices> points;
+  std::vector<Objective> objectives;  // empty for the usual ones
+  AreaPrices area;
+};
+
+// Throws InputError.
+Sweep read_sweep(const std::filesystem::path& file);
+
+bool names_a_file(const std::string& key);
+
+}  // namespace vp_npu
