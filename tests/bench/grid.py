@@ -106,6 +106,10 @@ def measure(program: Program) -> Iterator[Figure]:
         yield Figure(
             f"grid {name}: time over its bound, worst", worst, highest=1.5, note=label(where)
         )
+        for array in AXES["array"]:
+            own = [ratio for ratio, point in ratios if point.array == array]
+            note = f"{sum(ratio > 1.5 for ratio in own)} over 1.5"
+            yield Figure(f"grid {name}: the worst on arrays of {array}", max(own), note=note)
         bare = max(phases[name].over_bare_bound for phases in grid.values())
         yield Figure(f"grid {name}: the same, with no SRAM for weights in flight", bare)
         yield Figure(f"grid {name}: error of the estimate, median", error, highest=0.05)
