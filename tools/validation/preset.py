@@ -29,7 +29,8 @@ class Parameter:
 
     def text(self, value: float) -> str:
         """Within the range, and in three digits."""
-        rounded = float(f"{min(max(value, self.lowest), self.highest):.3g}")
+        rounded = value if value == self.highest else float(f"{value:.3g}")
+        rounded = min(max(rounded, self.lowest), self.highest)
         return str(round(rounded)) if self.is_whole else f"{rounded:.6f}".rstrip("0").rstrip(".")
 
 
