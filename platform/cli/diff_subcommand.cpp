@@ -22,6 +22,7 @@ Result read_result(const fs::path& given) {
   std::error_code unreachable;
   const fs::path file = fs::is_directory(given, unreachable) ? given / kResultFile : given;
   Result result = read_json_file(file);
+  if (result.contains("result")) result = Result(result["result"]);  // a sweep's point
   if (result.contains("total_ms") && result.contains("phases") && result["phases"].is_object())
     return result;
   throw InputError({file}, "this is not the result of a run", "give a result.json, or its folder");

@@ -82,6 +82,7 @@ void SweepTable::add(const Json& record, const std::string& file) {
     row.update({{"status", "ok"},
                 {"reason", misses},
                 {"mode", result["mode"]},
+                {"notices", result["notices"]},
                 {"metrics", metrics_of(result, sweep_.objectives, sweep_.area)},
                 {"constraints", result["constraints"]},
                 {"constraints_met", misses.empty()},
@@ -94,10 +95,14 @@ void SweepTable::add(const Json& record, const std::string& file) {
 
 std::vector<Objective> SweepTable::objectives() const {
   if (!sweep_.objectives.empty()) return sweep_.objectives;
-  const bool decodes = std::any_of(rows_.begin(), rows_.end(),
-                                   [](const Json& row) { return has_number(row, "tokens_per_s"); });
-  return {
-      {decodes ? "tokens_per_s" : "total_ms", decodes}, {"energy_mj", false}, {"area_mm2", false}};
+  const auto is_there = [&](const char* metric) {
+    return std::any_of(rows_.begin(), rows_.end(),
+                       [&](const Json& row) { return has_number(row, metric); });
+  };
+  const Objective speed = is_there("realtime_factor") ? Objective{"realtime_factor", true}
+                          : is_there("tokens_per_s")  ? Objective{"tokens_per_s", true}
+                                                      : Objective{"total_ms", false};
+  return {speed, {"energy_mj", false}, {"area_mm2", false}};
 }
 
 void SweepTable::mark_front(const char* name, bool needs_constraints) {

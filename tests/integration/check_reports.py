@@ -29,6 +29,7 @@ ZOOM = """(() => {
   canvas.dispatchEvent(new WheelEvent('wheel', {deltaY: -1, clientX: 600}));
   return [...pictures, canvas.toDataURL()];
 })()"""
+TIMELINE_LEGEND = "document.querySelector('canvas + div').textContent"
 SORT = """[1, 2].map(() => {
   const buttons = [...document.querySelectorAll('th button')];
   buttons.find(each => each.textContent.startsWith('tokens_per_s')).click();
@@ -91,7 +92,9 @@ def check_other_runs(browser: Browser) -> None:
         (["tiny", "--set", "decode.max_new_tokens=0"], "First token"),
     ]:
         browser.run("--workload", *arguments, "--out", "b")
-        assert text in browser.evaluate("b/report.html", "0")[0]["text"]
+        seen, legend = browser.evaluate("b/report.html", TIMELINE_LEGEND)
+        assert text in seen["text"]
+        assert "gemm0" in legend or "attention" in legend
 
 
 def check_diff(browser: Browser) -> None:

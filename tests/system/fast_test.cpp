@@ -76,6 +76,11 @@ TEST_CASE("fast: it works over the at transport") {
                        "prefill.prompt_tokens=8"});
 }
 
+TEST_CASE("fast: a run that is too short to sample costs little more than the exact one") {
+  CHECK(check_against_exact({"model.hidden_dim=512", "model.ffn_dim=512", "model.num_layers=8",
+                             "prefill.prompt_tokens=16", "decode.max_new_tokens=16"}) < 1.1);
+}
+
 TEST_CASE("fast: it computes no values, and says when it has nothing to skip") {
   const Workspace here;
   const Finished refused = here.shell("vp_npu --workload tiny --fast");

@@ -144,11 +144,22 @@ TEST_CASE("sweep: users' text stays text in the table, and mistakes are named") 
   };
   const std::string axis = R"("axes": {"decode.batch": [1]})";
   refused(R"("axes": {"hardware.mac.row": [8]})", "mac.rows");
+  refused(R"("points": [{"decode.batch": 2}, {"hardware.mac.row": 8}])", "mac.rows");
   refused(R"("axes": {"decode.batch": []})", "must be a list");
   refused(R"("axes": {"decode.batch": {"from": 1, "to": 1e9, "step": 1}})", "100000 points");
   refused(axis + R"(, "points": [{"decode.batch": 2}])", "has values already");
   refused(axis + R"(, "objectives": ["token_per_s"])", "tokens_per_s");
   refused(axis + R"(, "objectives": ["phases.decode.none"])", "such a number");
+}
+
+TEST_CASE("sweep: it warns of an axis that is overridden, and diff takes its points") {
+  const Workspace here;
+  here.write("s.json", R"({"base": {"workload": "tiny", "hardware.dram.device": "lpddr5-6400"},
+      "axes": {"memory.dram_bandwidth_gbps": [17, 34]}})");
+  CHECK(contains(here.shell("vp_npu sweep s.json").err, "points 0 and 1 resolve to the same"));
+  const std::string point =
+      " out/s/" + here.json("out/s/sweep.json")["points"][0]["file"].get<std::string>();
+  CHECK(here.shell("vp_npu diff" + point + point).status == 0);
 }
 
 TEST_CASE("diff: it shows the inputs that differ, and the change of each figure") {

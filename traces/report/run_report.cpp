@@ -19,10 +19,13 @@ constexpr Picoseconds kNanosecond = 1000;
 }  // namespace
 
 void RunReport::launch_started(const Launch& launch, Picoseconds time) {
-  records_ = std::none_of(timelines_.begin(), timelines_.end(), [&](const Timeline& known) {
-    return known.launch.entry == launch.entry;
+  const auto known = std::find_if(timelines_.begin(), timelines_.end(), [&](const Timeline& each) {
+    return each.launch.entry == launch.entry;
   });
+  // A sampled run starts with launches that have no layer.
+  records_ = known == timelines_.end() || known->layer < 0;
   if (!records_) return;
+  if (known != timelines_.end()) timelines_.erase(known);
   timelines_.push_back({launch, time});
   timelines_.back().engines.resize(static_cast<std::size_t>(launch.cores) * launch.queues);
 }

@@ -11,11 +11,20 @@ namespace {
 // Of the DRAM's peak, what refresh and latency leave to a stream.
 constexpr double kUsableBandwidth = 0.9;
 
+// A limit must lie above the power that it allows, as the planner keeps some back.
+constexpr double kPlanningShare = 0.95;
+constexpr double kPlanningMw = 6;
+
+std::string faster(double speedup) {
+  return speedup < 1.1 ? fmt::format("{:.2g}% faster", 100 * (speedup - 1))
+                       : fmt::format("{:.3g} times as fast", speedup);
+}
+
 double number(const Result& value) {
   return value.get<double>();
 }
 
-// What the phase would draw at its first operating point, if it ran `speedup` times as fast.
+// The limit under which the phase could run `speedup` times as fast, at its first operating point.
 double power_needed_mw(const Result& phase, double speedup, const Hardware& hardware) {
   const Result& parts = phase["energy_by_component_mj"];
   const double voltage =
@@ -23,7 +32,8 @@ double power_needed_mw(const Result& phase, double speedup, const Hardware& hard
   const double npu_mj = number(parts["mac"]) + number(parts["vector"]) + number(parts["sram"]);
   const double events_mj =
       npu_mj * voltage * voltage + number(parts["dram_transfer"]) + number(parts["dram_activate"]);
-  return energy_prices(hardware).static_mw() + 1e3 * events_mj * speedup / number(phase["time_ms"]);
+  return energy_prices(hardware).static_mw() + kPlanningMw +
+         1e3 * events_mj * speedup / number(phase["time_ms"]) / kPlanningShare;
 }
 
 std::string more_bandwidth(double peak_gbps) {
@@ -47,21 +57,24 @@ std::string remedy_for_time(const std::string& name, const Result& phase, double
     }
     const double power_mw = power_needed_mw(phase, speedup, hardware);
     return fmt::format(
-        "{} is slowed to keep the power limits, which win; to be {:.3g} times as fast it needs "
+        "{} is slowed to keep the power limits, which win; to be {} it needs "
         "about {:.0f} mW of max_power_mw and {:.0f} mW of thermal_budget_mw{}",
-        name, speedup, power_mw, power_mw + hardware.platform.real("power.platform_mw"),
+        name, faster(speedup), power_mw, power_mw + hardware.platform.real("power.platform_mw"),
         peak_gbps > hardware.peak_dram_gbps() ? "; also " + more_bandwidth(peak_gbps) : "");
   }
 
   static const std::map<std::string, const char*> kKeys{
       {"mac", "mac.rows, mac.cols, cores or clock_mhz"},
+      {"sustained", "mac.sustained_macs_per_cycle, which caps any array, or cores or clock_mhz"},
       {"vector", "vector.lanes, cores or clock_mhz"},
       {"dma", "dma.bytes_per_cycle or dma.engines"},
       {"sram", "sram.banks or sram.bank_bytes_per_cycle"},
       {"latency", "clock_mhz, or lower the costs of launches and transfers"}};
   const std::string bound = phase["bound"];
-  const auto keys = kKeys.find(bound);
-  return fmt::format("{} is bound by {} and must be {:.3g} times as fast: {}", name, bound, speedup,
+  const bool is_capped =
+      bound == "mac" && result["hardware"]["mac"].value("sustained_macs_per_cycle", 0.0) != 0;
+  const auto keys = kKeys.find(is_capped ? "sustained" : bound);
+  return fmt::format("{} is bound by {} and must be {}: {}", name, bound, faster(speedup),
                      keys == kKeys.end() ? more_bandwidth(hardware.peak_dram_gbps() * speedup)
                                          : std::string("raise ") + keys->second);
 }

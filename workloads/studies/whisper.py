@@ -43,8 +43,8 @@ def bandwidth(gbps: int) -> Keys:
 # Each changes the last two steps.
 CHANGES: dict[str, Keys] = {
     "none": {},
-    "15 GB/s": bandwidth(15),
-    "28 GB/s": bandwidth(28),
+    "15 GB/s of a DRAM of 34": bandwidth(15),
+    "28 GB/s of a DRAM of 34": bandwidth(28),
     "fp16 activations and KV": {
         "model.activation_precision": "fp16",
         "model.kv_cache_dtype": "fp16",

@@ -1,5 +1,7 @@
 #include "platform/cli/sweep/points.hpp"
 
+#include <algorithm>
+#include <fmt/format.h>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -8,6 +10,7 @@
 #include "compiler/checkpoint/checkpoint.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/npu/builtin_models.hpp"
+#include "platform/cli/console.hpp"
 #include "platform/cli/job.hpp"
 #include "platform/sweep/point_store.hpp"
 
@@ -47,7 +50,7 @@ class Planner {
         inputs += digest(plugin) + "\n";
       inputs += Result::parse(configuration.resolved_workload).dump() + "\n" +
                 Result::parse(configuration.resolved_hardware).dump();
-      return {options, inputs};
+      return {options, inputs, "", configuration.notices};
     } catch (const InputError& error) {
       return {options, "", reason_of(error)};
     }
@@ -78,6 +81,36 @@ class Planner {
   std::map<fs::path, std::string> digests_;
 };
 
+// Another model may lack a parameter, but a key that no point takes is a mistake.
+void check_keys(const Sweep& sweep, const std::vector<Point>& points) {
+  for (const std::string& key : sweep.keys) {
+    const std::string* refusal = nullptr;
+    bool is_taken = false;
+    for (std::size_t index = 0; index < points.size(); ++index) {
+      const Choices& choices = sweep.points[index];
+      const auto is_it = [&](const auto& choice) { return choice.first == key; };
+      if (std::none_of(choices.begin(), choices.end(), is_it)) continue;
+      refusal = &points[index].refusal;
+      is_taken |= !starts_with(*refusal, key) || refusal->find("unknown key") == std::string::npos;
+    }
+    if (refusal != nullptr && !is_taken) throw std::runtime_error(sweep.name + ": " + *refusal);
+  }
+}
+
+// An axis whose key is overridden would label equal runs differently.
+void warn_of_twins(const Sweep& sweep, const std::vector<Point>& points, const Options& options) {
+  std::map<std::string_view, std::size_t> first_with;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const Point& point = points[index];
+    const std::size_t first = first_with.emplace(point.inputs, index).first->second;
+    if (point.inputs.empty() || sweep.points[first] == sweep.points[index]) continue;
+    return log_line(options, LogLevel::kWarning,
+                    fmt::format("points {} and {} resolve to the same inputs, so a key of theirs "
+                                "has no effect. {}",
+                                first, index, fmt::join(point.notices, ". ")));
+  }
+}
+
 }  // namespace
 
 std::vector<Point> plan_points(const Sweep& sweep, const Options& options,
@@ -100,6 +133,8 @@ std::vector<Point> plan_points(const Sweep& sweep, const Options& options,
     own.request.settings.emplace_back("model.weights_seed=null");  // values take no cycles
     points.push_back(planner.plan(own));
   }
+  check_keys(sweep, points);
+  warn_of_twins(sweep, points, options);
   return points;
 }
 

@@ -13,6 +13,7 @@ struct Point {
   Options options;
   std::string inputs;   // all that its result depends on, as text
   std::string refusal;  // instead, if its keys do not go together
+  std::vector<std::string> notices;
 };
 
 // The sweep's own --hardware and --set lie between the base and a point's keys.

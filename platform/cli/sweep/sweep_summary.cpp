@@ -83,7 +83,7 @@ std::string sweep_summary(const Json& table, std::size_t new_points, const Outpu
                                                         "Pareto front within the constraints")
                                            : front_text(table, "pareto", "Pareto front");
   text += "\n";
-  if (some_miss && !smallest.is_null())
+  if (!smallest.is_null() && !points[smallest.get<std::size_t>()]["constraints"].empty())
     text += entry_text("Smallest", design_text(points[smallest.get<std::size_t>()], table));
   if (!table["next_smaller"].is_null()) {
     const Json& row = points[table["next_smaller"].get<std::size_t>()];

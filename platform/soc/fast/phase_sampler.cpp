@@ -12,11 +12,13 @@ namespace {
 
 // A refresh more or less moves a launch by 0.3 us, so a shorter stretch is too noisy to multiply.
 constexpr double kShortestSamplePs = 250e6;
-constexpr double kLongLayerPs = 2 * kPowerWindowNs * 1e3;
+constexpr double kWindowPs = kPowerWindowNs * 1e3;
+constexpr double kFilledWindowPs = 1.25 * kWindowPs;
+constexpr double kLongLayerPs = 2 * kWindowPs;
 constexpr double kLinearWithin = 0.002;
 constexpr int kMostHalvings = 5;
 // About what the samples of a phase take: passes, and layers of each kind in each.
-constexpr std::int64_t kSampledPasses = 12;
+constexpr std::int64_t kSampledPasses = 18;
 constexpr std::int64_t kSampledLayers = 3;
 
 }  // namespace
@@ -30,21 +32,29 @@ SampledLaunch PhaseSampler::predict() {
   const auto layers = static_cast<std::int64_t>(layers_.size());
   const auto few_layers =
       std::min(layers, kSampledLayers * static_cast<std::int64_t>(kinds.size()));
-  const auto saves_work = [&](std::int64_t layers_each) {
-    return std::min(3 * passes_ - 2, kSampledPasses) * layers_each < passes_ * layers;
-  };
-  if (!saves_work(few_layers)) return launch_({0, passes_, 0, layers_.back().index + 1});
+  const std::int64_t few_passes = std::min(3 * passes_ - 2, kSampledPasses);
+  if (few_passes * few_layers >= passes_ * layers)
+    return launch_({0, passes_, 0, layers_.back().index + 1});
 
   // Only a phase's first launch waits for its operating point, or rearranges the cache.
   shape_ = launch_({0, 1, 0, 0}).measures;
   const Sample opening = sample_of(*shape_, *shape_) - part(0, 1, 0, 0);
-  if (few_layers < layers) {
-    const double layer_ps = time_ps(part(0, 1, 0, 1)) - time_ps(part(0, 1, 0, 0));
-    samples_layers_ = layer_ps >= kShortestSamplePs;
-    if (layer_ps >= kLongLayerPs) first_layer_extra_ = first_layer_extra();
-  }
-  if (!samples_layers_ && (!saves_work(layers) || time_ps(all_layers(0, 1)) < kShortestSamplePs))
+  const double head_ps = time_ps(part(0, 1, 0, 0));
+  const double layer_ps = time_ps(part(0, 1, 0, 1)) - head_ps;
+  samples_layers_ = few_layers < layers && layer_ps >= kShortestSamplePs;
+
+  const double pass_ps = head_ps + static_cast<double>(layers) * layer_ps;
+  const double whole_ps = static_cast<double>(passes_) * pass_ps;
+  const double sample_ps =
+      samples_layers_ ? static_cast<double>(few_layers) * (layer_ps + head_ps * 2 / 3) : pass_ps;
+  const double peaks_ps =
+      whole_ps < kWindowPs || layer_ps >= kLongLayerPs
+          ? 0
+          : static_cast<double>(std::min<std::int64_t>(passes_, 2)) * kFilledWindowPs;
+  if (pass_ps < kShortestSamplePs ||
+      static_cast<double>(few_passes) * sample_ps + peaks_ps >= whole_ps)
     return whole_after(opening);
+  if (samples_layers_ && layer_ps >= kLongLayerPs) first_layer_extra_ = first_layer_extra();
 
   known_[0] = opening + all_layers(0, 1);
   for (const std::int64_t pass : {std::int64_t{1}, passes_ - 2, passes_ - 1}) {
@@ -158,10 +168,11 @@ LaunchMeasures PhaseSampler::add_up() const {
 
 // From launches at both ends of the phase, with enough layers and passes to fill the window.
 double PhaseSampler::peak_mw(double time_ps) {
+  if (time_ps < kWindowPs) return 0;
   if (first_layer_extra_)
     return std::max(simulate(0, 1, 0, 1).peak_mw, simulate(passes_ - 1, 1, 0, 1).peak_mw);
   const double pass_ps = time_ps / static_cast<double>(passes_);
-  const double windows = 1.25 * kPowerWindowNs * 1e3 / pass_ps;
+  const double windows = kFilledWindowPs / pass_ps;
   const std::int64_t passes = std::min<std::int64_t>(passes_, std::llround(std::ceil(windows)) + 1);
   const auto enough = static_cast<std::size_t>(windows * static_cast<double>(layers_.size())) + 2;
   const std::size_t layers = samples_layers_ ? std::min(layers_.size(), enough) : layers_.size();

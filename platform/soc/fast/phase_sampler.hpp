@@ -34,7 +34,7 @@ class PhaseSampler {
   // The last pass may be shorter than the others.
   PhaseSampler(Launch launch, std::int64_t passes, std::vector<SampledLayer> layers);
 
-  // With a time and an energy for each pass.
+  // With a time and an energy for each pass. A phase shorter than the power's window has no peak.
   SampledLaunch predict();
 
  private:

@@ -26,7 +26,7 @@ function answerSection(sweep) {
     html('h3', {}, `${heading}: point ${point.point}`),
     html('p', {}, designText(point), html('br'), figuresText(point, sweep)), note(point.reason)
   ];
-  if (!sweep.points.some(point => point.constraints_met === false)) return null;
+  if (!sweep.points.some(point => Object.keys(point.constraints ?? {}).length)) return null;
   const best = sweep.points[sweep.smallest_within_constraints];
   return section(
       'Answer', 'Designs are ranked by their estimated area.',
