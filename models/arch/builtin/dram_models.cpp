@@ -27,6 +27,7 @@ void describe_lpddr_costs(const Parameters& parameters, CostModel& costs) {
 
 void describe_fixed_costs(const Parameters& parameters, CostModel& costs) {
   costs.dram_latency_ns = parameters.real("latency_ns");
+  costs.dram_activates = nullptr;  // it has no rows
   costs.dram_busy_ns = [gbps = peak_gbps(parameters)](Direction, const Shape& shape) {
     return static_cast<double>(shape.bytes()) / gbps;
   };
