@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from figures import Figure, Json, Program
 from peers import children_cpu_s, scale_sim_cpu_s, skeleton_ns
 
+ROUNDS = 3
+
 
 def host_per_simulated(result: Json) -> float:
     return float(1e3 * result["host"]["cpu_s"] / result["total_ms"])
@@ -17,9 +19,6 @@ def llama_7b(program: Program) -> Iterator[Figure]:
 
     result = program.run("--workload", "llama")
     prefill, decode = result["phases"]["prefill"], result["phases"]["decode"]
-    yield Figure(
-        "llama: host CPU time over simulated time", host_per_simulated(result), highest=1 / 3
-    )
     yield Figure("llama: host memory, MB", result["host"]["peak_rss_mb"], highest=300)
     yield Figure("llama: traces, MB", program.megabytes("trace.*"), highest=50)
     yield Figure("llama: simulated ms a token", decode["time_ms"] / decode["tokens"], 178, 185)
@@ -28,22 +27,23 @@ def llama_7b(program: Program) -> Iterator[Figure]:
 
 
 def speed_ratios(program: Program, exact: Json) -> Iterator[Figure]:
-    cpu_s = exact["host"]["cpu_s"]
+    """Other work on the machine only adds time, so each is the least of runs that take turns."""
+    choices = [[], ["--trace=none"], ["--fast"]]
+    rounds = [
+        [skeleton_ns(program)]
+        + [program.run("--workload", "llama", *flags)["host"]["cpu_s"] for flags in choices]
+        for _ in range(ROUNDS)
+    ]
+    bare_ns, cpu_s, untraced_s, fast_s = map(min, zip(*rounds, strict=True))
     command_ns = 1e9 * cpu_s / sum(phase["commands"] for phase in exact["phases"].values())
-    bare_ns = skeleton_ns(program)
-    note = f"{command_ns:.0f} and {bare_ns:.0f} ns"
-    yield Figure(
-        "llama: a command over the skeleton's", command_ns / bare_ns, highest=2.5, note=note
-    )
-    untraced, fast = (
-        program.run("--workload", "llama", flag)["host"]["cpu_s"]
-        for flag in ("--trace=none", "--fast")
-    )
-    yield Figure("llama: CPU time with traces over that without", cpu_s / untraced, highest=1.1)
-    note = f"{fast:.2f} s"
-    yield Figure(
-        "llama: CPU time with --fast over the exact run's", fast / cpu_s, highest=0.05, note=note
-    )
+    ratios = [
+        ("host CPU time over simulated time", 1e3 * cpu_s / exact["total_ms"], 1 / 3, ""),
+        ("a command over the skeleton's", command_ns / bare_ns, 2.5, f"{command_ns:.0f} ns"),
+        ("CPU time with traces over that without", cpu_s / untraced_s, 1.1, ""),
+        ("CPU time with --fast over the exact run's", fast_s / cpu_s, 0.05, f"{fast_s:.2f} s"),
+    ]
+    for name, value, highest, note in ratios:
+        yield Figure(f"llama: {name}", value, highest=highest, note=note)
 
 
 def gemm(program: Program) -> Iterator[Figure]:

@@ -15,7 +15,7 @@ constexpr double kShortestSamplePs = 250e6;
 constexpr double kWindowPs = kPowerWindowNs * 1e3;
 constexpr double kFilledWindowPs = 1.25 * kWindowPs;
 constexpr double kLongLayerPs = 2 * kWindowPs;
-constexpr double kLinearWithin = 0.002;
+constexpr double kLinearWithin = 0.004;
 constexpr int kMostHalvings = 5;
 // About what the samples of a phase take: passes, and layers of each kind in each.
 constexpr std::int64_t kSampledPasses = 18;
