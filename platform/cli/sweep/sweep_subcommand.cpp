@@ -69,8 +69,8 @@ class SweepRun {
 
   ExitStatus run() {
     if (options_.share) {
-      run_here(1);
-      for (const auto& [index, reason] : failures_) log_line(options_, LogLevel::kError, reason);
+      run_here(missing(), 1);
+      for (const auto& [inputs, reason] : failures_) log_line(options_, LogLevel::kError, reason);
       return failures_.empty() ? ExitStatus::kDone : ExitStatus::kFaulted;
     }
     const SlurmArray slurm(folder_ / "slurm");
@@ -78,13 +78,13 @@ class SweepRun {
       log_line(options_, LogLevel::kInfo, "waiting for the earlier Slurm job " + slurm.job_id());
       slurm.wait([] {});
     }
-    const std::size_t due = missing().size();
+    const Indices due = missing();
     if (options_.uses_slurm) {
-      run_on(slurm);
+      run_on(slurm, due);
     } else {
-      run_here(options_.jobs != 0 ? options_.jobs : usable_cores());
+      run_here(due, options_.jobs != 0 ? options_.jobs : usable_cores());
     }
-    return report(due);
+    return report(due.size());
   }
 
  private:
@@ -120,8 +120,7 @@ class SweepRun {
     return indices;
   }
 
-  void run_here(std::int64_t jobs) {
-    const Indices due = missing();
+  void run_here(const Indices& due, std::int64_t jobs) {
     Progress progress(options_, due.size());
     std::size_t done = 0;
     const auto work = [&](std::size_t turn) {
@@ -147,8 +146,7 @@ class SweepRun {
     return words;
   }
 
-  void run_on(const SlurmArray& slurm) {
-    const Indices due = missing();
+  void run_on(const SlurmArray& slurm, const Indices& due) {
     if (due.empty()) return;
     const std::size_t shares = std::min(points_.size(), kMostSlurmTasks);
     std::set<std::size_t> tasks;

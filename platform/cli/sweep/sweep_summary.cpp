@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "models/arch/config/wording.hpp"
 #include "platform/cli/text_layout.hpp"
 
 namespace vp_npu {
@@ -19,7 +20,7 @@ std::string plain(const Json& value) {
 }
 
 std::string without_section(const std::string& key) {
-  return key.rfind("hardware.", 0) == 0 ? key.substr(key.find('.') + 1) : key;
+  return starts_with(key, "hardware.") ? key.substr(key.find('.') + 1) : key;
 }
 
 std::string design_text(const Json& row, const Json& table) {
