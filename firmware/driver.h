@@ -61,10 +61,12 @@ struct vp_npu_request {
   struct vp_npu_sampling sampling;
   uint32_t stop_count; /* at most VP_NPU_MAX_STOP_TOKENS */
   const uint32_t* stop_tokens;
-  uint32_t sequence;   /* of a batch; the records of the others stay as they are */
-  uint32_t end;        /* the position at which this one is done; 0 for none */
-  bool is_idle;        /* it takes no part in the next decode */
-  uint32_t sram_cache; /* KV_CACHE_ADDR, for streams that keep the cache in SRAM */
+  uint32_t sequence;     /* of a batch; the records of the others stay as they are */
+  uint32_t end;          /* the position at which this one is done; 0 for none */
+  bool is_idle;          /* it takes no part in the next decode */
+  uint32_t sram_cache;   /* KV_CACHE_ADDR, for streams that keep the cache in SRAM */
+  uint64_t adapter;      /* a LoRA adapter's image; 0 for the one that ends the weights */
+  uint32_t routing_seed; /* for timing runs: unless 0, it chooses experts in the router's stead */
 };
 
 enum vp_npu_status {

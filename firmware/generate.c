@@ -56,7 +56,9 @@ static struct vp_npu_request request_of(const struct group* group, uint32_t sequ
                                  .stop_tokens = model->stop_tokens,
                                  .sequence = sequence,
                                  .is_idle = true,
-                                 .sram_cache = group->sram_cache};
+                                 .sram_cache = group->sram_cache,
+                                 .adapter = model->adapter,
+                                 .routing_seed = model->routing_seed};
 }
 
 static void take_token(void* user, uint32_t word) {

@@ -23,6 +23,8 @@ struct vp_npu_model {
   uint32_t most_top_k;
   uint32_t stop_count;
   uint32_t stop_tokens[VP_NPU_MAX_STOP_TOKENS];
+  uint64_t adapter; /* these two go into each vp_npu_request */
+  uint32_t routing_seed;
 };
 
 struct vp_npu_job {

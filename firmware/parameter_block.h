@@ -22,7 +22,9 @@ enum {
   VP_NPU_PARAM_CALL_LAYERS = 92,
   VP_NPU_PARAM_CALL_PART = 96,         /* which of the operators that are placed there it wants */
   VP_NPU_PARAM_DETECTS_LANGUAGE = 100, /* 1: a speech model's prefill chooses among languages */
-  VP_NPU_PARAM_SEQUENCE = 128,         /* a record for each sequence; other bytes before are zero */
+  VP_NPU_PARAM_ADAPTER = 104,      /* a LoRA adapter's image; 0 for the one that ends the weights */
+  VP_NPU_PARAM_ROUTING_SEED = 112, /* unless 0, it chooses the experts in the router's stead */
+  VP_NPU_PARAM_SEQUENCE = 128,     /* a record for each sequence; other bytes before are zero */
 
   /* From the start of a sequence's record */
   VP_NPU_SEQUENCE_KV_CACHE = 0,

@@ -32,6 +32,8 @@ void vp_npu_encode_request(const struct vp_npu_request* request, uint8_t* block)
   vp_npu_write32(block + VP_NPU_PARAM_STEPS, request->steps);
   vp_npu_write32(block + VP_NPU_PARAM_SEQUENCE_INDEX, request->sequence);
   vp_npu_write32(block + VP_NPU_PARAM_SRAM_CACHE, request->sram_cache);
+  vp_npu_write64(block + VP_NPU_PARAM_ADAPTER, request->adapter);
+  vp_npu_write32(block + VP_NPU_PARAM_ROUTING_SEED, request->routing_seed);
   size_t stops = 0;
   for (; stops < request->stop_count && stops < VP_NPU_MAX_STOP_TOKENS; ++stops) {
     vp_npu_write32(block + VP_NPU_PARAM_STOP_TOKENS + 4 * stops, request->stop_tokens[stops]);
