@@ -15,22 +15,12 @@ double power_mw(double energy_mj, Picoseconds time) {
   return time == 0 ? 0 : 1e3 * energy_mj / to_ms(time);
 }
 
-std::int64_t dram_bytes(const OperatorStatistics& op) {
-  return op.work.dram_read_bytes + op.work.dram_write_bytes;
-}
-
-OperatorStatistics total_of(const PhaseStatistics& phase) {
-  OperatorStatistics total;
-  for (const OperatorStatistics& op : phase.operators) total.add(op);
-  return total;
-}
-
 // An operator's part of what no command accounts for: of the activates by its bytes, and of the
 // rest by its time.
 double unclaimed_part_pj(const Energy& unclaimed, const OperatorStatistics& op,
                          const OperatorStatistics& total) {
-  const double by_bytes = dram_bytes(total) == 0 ? 0 : unclaimed.dram_activate;
-  return by_bytes * share_of(dram_bytes(op), dram_bytes(total)) +
+  const double by_bytes = dram_bytes(total.work) == 0 ? 0 : unclaimed.dram_activate;
+  return by_bytes * share_of(dram_bytes(op.work), dram_bytes(total.work)) +
          (unclaimed.total() - by_bytes) * share_of(op.time, total.time);
 }
 
@@ -57,7 +47,7 @@ Result events_of(const OperatorStatistics& total) {
 
 void add_energy(const PhaseStatistics& phase, std::int64_t tokens, const Hardware& hardware,
                 Result& report) {
-  const OperatorStatistics total = total_of(phase);
+  const OperatorStatistics total = phase.total();
   Energy energy = total.energy;
   energy.add(phase.unclaimed_energy);
   const double energy_mj = energy.total() * kMjPerPj;
@@ -85,7 +75,7 @@ void add_energy(const PhaseStatistics& phase, std::int64_t tokens, const Hardwar
 Result report_power(const RunMeasures& run, const Hardware& hardware) {
   double energy_pj = run.power.between_launches_pj;
   for (const PhaseStatistics& phase : run.phases)
-    energy_pj += total_of(phase).energy.total() + phase.unclaimed_energy.total();
+    energy_pj += phase.total().energy.total() + phase.unclaimed_energy.total();
   const double energy_mj = energy_pj * kMjPerPj;
 
   const auto spent_mj = [](double rate_mw, Picoseconds time) {

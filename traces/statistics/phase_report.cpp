@@ -9,10 +9,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::int64_t dram_bytes(const Work& work) {
-  return work.dram_read_bytes + work.dram_write_bytes;
-}
-
 Picoseconds time_at_peak(const Work& work, const Hardware& hardware) {
   return std::llround(static_cast<double>(dram_bytes(work)) * 1e3 / hardware.peak_dram_gbps());
 }
@@ -101,8 +97,7 @@ Json operators(const PhaseStatistics& phase, const Hardware& hardware) {
 }  // namespace
 
 Json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts, const Hardware& hardware) {
-  OperatorStatistics total;
-  for (const OperatorStatistics& op : phase.operators) total.add(op);
+  const OperatorStatistics total = phase.total();
   Picoseconds mac_busy = 0;
   for (int core = 0; core < phase.cores; ++core)
     mac_busy += total.engines[core * phase.queues + kMacQueue].busy;

@@ -39,6 +39,12 @@ void OperatorStatistics::add(const OperatorStatistics& other) {
   }
 }
 
+OperatorStatistics PhaseStatistics::total() const {
+  OperatorStatistics sum;
+  for (const OperatorStatistics& op : operators) sum.add(op);
+  return sum;
+}
+
 Statistics::Statistics(const Probe& probe, const Hardware& hardware)
     : probe_(probe),
       points_(operating_points(hardware)),
@@ -109,8 +115,7 @@ void Statistics::command_finished(const Execution& execution, const SequencerSta
   const auto busy =
       std::min(duration, static_cast<Picoseconds>(std::ceil(work.compute_cycles * cycle_ps_)));
   engine.busy += busy;
-  (work.dram_read_bytes + work.dram_write_bytes != 0 ? engine.on_dram : engine.on_sram) +=
-      duration - busy;
+  (dram_bytes(work) != 0 ? engine.on_dram : engine.on_sram) += duration - busy;
   // A core's own sequencer signals only when its queues are empty, so it ends no wait.
   (execution.blocked_by_core == execution.core ? engine.on_queue[execution.blocked_by]
                                                : engine.on_other_cores) += execution.blocked;

@@ -12,6 +12,10 @@
 
 namespace vp_npu {
 
+inline std::int64_t dram_bytes(const Work& work) {
+  return work.dram_read_bytes + work.dram_write_bytes;
+}
+
 // The time that commands kept one engine.
 struct EngineTime {
   Picoseconds busy = 0;
@@ -46,6 +50,8 @@ struct PhaseStatistics {
   PowerSetting power;                         // the last that it asked for
   Energy unclaimed_energy;                    // by any command
   std::vector<double> step_energies_pj;
+
+  OperatorStatistics total() const;  // of all operators
 };
 
 class Statistics : public Listener {

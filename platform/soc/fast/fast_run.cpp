@@ -11,12 +11,6 @@ namespace {
 
 struct Faulted : std::exception {};
 
-std::int64_t commands_of(const PhaseStatistics& phase) {
-  std::int64_t commands = 0;
-  for (const OperatorStatistics& op : phase.operators) commands += op.commands;
-  return commands;
-}
-
 // A phase that is shorter than the window shares it with its neighbour.
 double peak_mw(const std::vector<SampledLaunch>& phases) {
   PeakWindow averages;
@@ -49,7 +43,7 @@ class FastRun {
       outcome_.host_times[index] = measures.host_time;
       outcome_.total_time += measures.elapsed;
       outcome_.power.time += measures.phase.time;
-      extrapolation_.commands += commands_of(measures.phase);
+      extrapolation_.commands += measures.phase.total().commands;
     }
     outcome_.power.peak_mw = peak_mw(phases);
     outcome_.time_to_first_token = phases.front().measures.elapsed;
@@ -93,7 +87,7 @@ class FastRun {
     if (outcome_.fault) throw Faulted();
     const PhaseStatistics& measured = statistics_.phases().front();
     ++extrapolation_.launches;
-    extrapolation_.simulated_commands += commands_of(measured);
+    extrapolation_.simulated_commands += measured.total().commands;
     extrapolation_.simulated_time += measured.time;
     return {
         {measured, launcher_.elapsed() - start,
