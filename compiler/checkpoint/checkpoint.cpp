@@ -1,5 +1,7 @@
 #include "compiler/checkpoint/checkpoint.hpp"
 
+#include "compiler/checkpoint/adapter.hpp"
+#include "compiler/checkpoint/adapter_rows.hpp"
 #include "compiler/checkpoint/gguf_model.hpp"
 #include "compiler/checkpoint/hf_config.hpp"
 #include "compiler/checkpoint/hf_whisper.hpp"
@@ -54,10 +56,10 @@ Checkpoint open_gguf(const fs::path& path) {
   return checkpoint_of(path.stem().string(), model, table, gguf_tensor_names(model, table));
 }
 
-Checkpoint open_config(const fs::path& path) {
+Checkpoint open_config(const fs::path& path, bool approximates) {
   const std::string name =
       path.filename() == kConfigName ? name_of_folder(folder_of(path)) : path.stem().string();
-  return checkpoint_of(name, describe_hf_model(ConfigSection::read(path)));
+  return checkpoint_of(name, describe_hf_model(ConfigSection::read(path), approximates));
 }
 
 void prefer_generation_config(ModelDescription& model, const fs::path& folder) {
@@ -70,8 +72,12 @@ void prefer_generation_config(ModelDescription& model, const fs::path& folder) {
   add_stop_tokens(model, ids);
 }
 
-Checkpoint open_folder(const fs::path& folder) {
+Checkpoint open_folder(const fs::path& folder, bool approximates) {
   if (!is_file(folder / kConfigName)) {
+    if (is_file(folder / kAdapterConfigName)) {
+      throw InputError({folder.string()}, "the folder holds an adapter, not a whole model",
+                       "give its base model, and this folder as --adapter");
+    }
     refuse_other_weights(folder);
     std::error_code ignored;
     throw InputError({folder.string()}, "the folder has no config.json",
@@ -79,7 +85,9 @@ Checkpoint open_folder(const fs::path& folder) {
                          ? "give one of the folders in its snapshots folder"
                          : kUseCheckpoint);
   }
-  ModelDescription model = describe_hf_model(ConfigSection::read(folder / kConfigName));
+  ModelDescription model =
+      describe_hf_model(ConfigSection::read(folder / kConfigName), approximates);
+  if (model.has("model.approximation")) return checkpoint_of(name_of_folder(folder), model);
   prefer_generation_config(model, folder);
   if (const std::optional<TensorTable> table = read_safetensors(folder)) {
     return checkpoint_of(name_of_folder(folder), model, *table, hf_tensor_names(model, *table));
@@ -100,10 +108,10 @@ bool looks_like_json(const fs::path& path) {
 
 }  // namespace
 
-Checkpoint open_checkpoint(const fs::path& path) {
+Checkpoint open_checkpoint(const fs::path& path, bool approximates) {
   std::error_code cause;
   const fs::file_status status = fs::status(path, cause);
-  if (fs::is_directory(status)) return open_folder(path);
+  if (fs::is_directory(status)) return open_folder(path, approximates);
   if (status.type() == fs::file_type::not_found) {
     throw InputError({path.string()}, "there is no such file or folder",
                      std::string(kUseCheckpoint) + "; a model on the hub must be downloaded first");
@@ -112,11 +120,29 @@ Checkpoint open_checkpoint(const fs::path& path) {
   refuse_placeholder(path);
   if (path.extension() == ".gguf") return open_gguf(path);
   if (path.extension() == ".safetensors" || path.filename() == "model.safetensors.index.json") {
-    return open_folder(folder_of(path));
+    return open_folder(folder_of(path), approximates);
   }
   refuse_other_format(path);
-  if (looks_like_json(path)) return open_config(path);
+  if (looks_like_json(path)) return open_config(path, approximates);
   throw InputError({path.string()}, "this is not a model in a known format", kUseCheckpoint);
+}
+
+void attach_adapter(Checkpoint& checkpoint, const fs::path& path) {
+  if (checkpoint.settings.empty()) {
+    throw InputError({path.string()}, "an adapter needs the model that it was trained on",
+                     "give that as --model, or time a workload with model.lora.rank");
+  }
+  const Adapter adapter = read_adapter(path, checkpoint.settings, checkpoint.weights != nullptr);
+  const std::string targets = json_list(adapter.targets);
+  checkpoint.settings.push_back(
+      {"model.lora.rank", adapter.rank, adapter.rank_origin, Layer::kModel});
+  checkpoint.settings.push_back(
+      {"model.lora.targets", std::nullopt, adapter.targets_origin, Layer::kModel, targets});
+  if (!checkpoint.weights) return;
+  checkpoint.weights = [base = checkpoint.weights, added = adapter.weights](const WeightRow& which,
+                                                                            float* values) {
+    (is_adapter_tensor(which.name) ? added : base)(which, values);
+  };
 }
 
 }  // namespace vp_npu

@@ -25,8 +25,14 @@ struct Checkpoint {
   std::vector<std::uint32_t> special_tokens;  // for the caller to add, from the tokenizer
 };
 
-// Checks every tensor that the model needs. Throws InputError.
-Checkpoint open_checkpoint(const std::filesystem::path& path);
+// Checks every tensor that the model needs. With `approximates`, a model_type that is not known
+// gives model.approximation, the shape that its usual keys describe, and no weights. Throws
+// InputError.
+Checkpoint open_checkpoint(const std::filesystem::path& path, bool approximates = false);
+
+// Adds a LoRA adapter of PEFT: model.lora.rank and model.lora.targets and, if the checkpoint has
+// weights, the rows of Adapter::weights. Throws InputError.
+void attach_adapter(Checkpoint& checkpoint, const std::filesystem::path& path);
 
 // A GGUF file holds its tokenizer. Any other file has it in its folder.
 inline std::filesystem::path tokenizer_place(const std::filesystem::path& model) {

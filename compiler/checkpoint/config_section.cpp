@@ -84,6 +84,10 @@ bool ConfigSection::is_list(const std::string& key) const {
   return has(key) && object_->at(key).is_array();
 }
 
+bool ConfigSection::is_string(const std::string& key) const {
+  return has(key) && object_->at(key).is_string();
+}
+
 bool ConfigSection::enables(const std::string& key) const {
   if (!has(key)) return false;
   const Json& value = object_->at(key);

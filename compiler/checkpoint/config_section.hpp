@@ -32,6 +32,7 @@ class ConfigSection {
   bool has(const std::string& key) const;  // and it is not null
   bool is_null(const std::string& key) const;
   bool is_list(const std::string& key) const;
+  bool is_string(const std::string& key) const;
   // Whether it has the key, other than as false, 0 or something empty.
   bool enables(const std::string& key) const;
 

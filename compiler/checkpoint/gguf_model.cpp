@@ -12,8 +12,11 @@ namespace {
 constexpr double kDefaultTheta = 1e4;
 constexpr std::int64_t kMaxVocabulary = 1 << 30;
 
-constexpr std::array<std::pair<const char*, const char*>, 6> kRefusedOptions{{
-    {"expert_count", "a mixture of experts"},
+constexpr std::array<std::pair<const char*, const char*>, 9> kRefusedOptions{{
+    {"expert_shared_count", "a shared expert"},
+    {"expert_shared_feed_forward_length", "a shared expert"},
+    {"leading_dense_block_count", "a dense layer among layers of experts"},
+    {"expert_weights_scale", "a scale on the experts' weights"},
     {"attention.max_alibi_bias", "ALiBi"},
     {"attention.clamp_kqv", "clamping of queries, keys and values"},
     {"embedding_scale", "a scale on the embeddings"},
@@ -26,12 +29,12 @@ Given<std::string> family_of(const GgufFile& file) {
   if (const auto type = general.text("type", "model"); type.value != "model") {
     throw InputError(type.origin, "this file is no whole model", "give the model's own GGUF file");
   }
-  const std::vector<std::string> families{"llama",  "qwen2",  "qwen3", "phi3",
-                                          "gemma2", "gemma3", "gpt2"};
+  const std::vector<std::string> families{"llama", "qwen2",  "qwen3",  "qwen3moe",
+                                          "phi3",  "gemma2", "gemma3", "gpt2"};
   Given<std::string> family = general.text("architecture");
   if (std::find(families.begin(), families.end(), family.value) == families.end()) {
     throw InputError(family.origin, "this model family is not supported",
-                     "use " + one_of(families));
+                     "use " + one_of(families) + ", or time its config.json with --approximate");
   }
   return family;
 }
@@ -56,7 +59,9 @@ void add_shape(ModelDescription& model, const ConfigSection& config, const Tenso
       value.value != head_dim) {
     refuse_option(value.origin, "a value width other than the keys'");
   }
-  model.set("model.ffn_dim", config.count("feed_forward_length"));
+  const char* expert_width = "expert_feed_forward_length";
+  model.set("model.ffn_dim",
+            config.count(config.enables(expert_width) ? expert_width : "feed_forward_length"));
   const StoredTensor& embedding = table.at("token_embd.weight");
   if (embedding.shape.size() != 2 || embedding.shape[0] < 1 ||
       embedding.shape[0] > kMaxVocabulary) {
@@ -68,6 +73,19 @@ void add_shape(ModelDescription& model, const ConfigSection& config, const Tenso
             config.positive(model.is_gpt2() ? "attention.layer_norm_epsilon"
                                             : "attention.layer_norm_rms_epsilon"));
   model.set("model.tied_embeddings", !table.has("output.weight"), {table.source, "output.weight"});
+}
+
+void add_gguf_experts(ModelDescription& model, const ConfigSection& config,
+                      const std::string& family) {
+  if (family != "qwen3moe" && !config.enables("expert_count")) return;
+  if (family != "qwen3moe" && family != "llama")
+    refuse_option(config.origin("expert_count"), "a mixture of experts outside llama and qwen3moe");
+  constexpr std::int64_t kSoftmax = 1;
+  if (const char* key = "expert_gating_func";
+      config.enables(key) && config.count(key).value != kSoftmax)
+    refuse_option(config.origin(key), "a router without a softmax");
+  add_experts(model, config.count("expert_count"), config.count("expert_used_count"),
+              config.flag("expert_weights_norm", true));
 }
 
 void add_biases(ModelDescription& model, const TensorTable& table) {
@@ -176,11 +194,13 @@ TensorTable gguf_tensors(const GgufFile& file) {
 
 ModelDescription describe_gguf_model(const GgufFile& file, const TensorTable& table) {
   ModelDescription model;
-  const std::string family = model.set("model.architecture", family_of(file));
+  const auto [family, origin] = family_of(file);
+  model.set("model.architecture", family == "qwen3moe" ? "qwen3" : family, origin);
   const ConfigSection config = ConfigSection::of(file, family + ".");
   refuse_options(config);
   add_shape(model, config, table);
   add_family_options(model);
+  add_gguf_experts(model, config, family);
   add_biases(model, table);
   add_scales(model, config);
   add_attention_span(model, config);

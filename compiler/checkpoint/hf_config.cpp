@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "compiler/checkpoint/hf_approximation.hpp"
+#include "compiler/checkpoint/hf_experts.hpp"
 #include "compiler/checkpoint/hf_rotary.hpp"
 #include "compiler/checkpoint/hf_whisper.hpp"
 #include "compiler/checkpoint/other_formats.hpp"
@@ -21,11 +23,13 @@ struct Defaults {
 };
 
 // clang-format off
-constexpr std::array<Defaults, 8> kDefaults{{
+constexpr std::array<Defaults, 10> kDefaults{{
     {"llama",       "llama",  32, 4096, 32,  0,   0, 11008,  32000,   2048, 1e-6,     2},
     {"mistral",     "llama",  32, 4096, 32,  8,   0, 14336,  32000, 131072, 1e-6,     2},
+    {"mixtral",     "llama",  32, 4096, 32,  8,   0, 14336,  32000, 131072, 1e-5,     2},
     {"qwen2",       "qwen2",  32, 4096, 32, 32,   0, 22016, 151936,  32768, 1e-6,    -1},
     {"qwen3",       "qwen3",  32, 4096, 32, 32, 128, 22016, 151936,  32768, 1e-6,    -1},
+    {"qwen3_moe",   "qwen3",  24, 2048, 32,  4,   0,  6144, 151936,  32768, 1e-6,    -1},
     {"phi3",        "phi3",   32, 3072, 32,  0,   0,  8192,  32064,   4096, 1e-5, 32000},
     {"gemma2",      "gemma2", 26, 2304,  8,  4, 256,  9216, 256000,   8192, 1e-6,     1},
     {"gemma3_text", "gemma3", 26, 2304,  8,  4, 256,  9216, 262208, 131072, 1e-6,     1},
@@ -34,9 +38,7 @@ constexpr std::array<Defaults, 8> kDefaults{{
 // clang-format on
 constexpr std::int64_t kDefaultWindow = 4096;
 
-constexpr std::array<std::pair<const char*, const char*>, 8> kRefusedOptions{{
-    {"num_local_experts", "a mixture of experts"},
-    {"num_experts", "a mixture of experts"},
+constexpr std::array<std::pair<const char*, const char*>, 6> kRefusedOptions{{
     {"add_cross_attention", "cross-attention"},
     {"use_bidirectional_attention", "bidirectional attention"},
     {"scale_attn_by_inverse_layer_idx", "an attention scale for each layer"},
@@ -45,13 +47,18 @@ constexpr std::array<std::pair<const char*, const char*>, 8> kRefusedOptions{{
     {"pruned_heads", "pruning of heads"},
 }};
 
-const Defaults& defaults_of(const Given<std::string>& model_type) {
-  std::vector<std::string> types{"gemma3", "whisper"};
+const Defaults* defaults_of(const std::string& model_type) {
   for (const Defaults& defaults : kDefaults) {
-    if (defaults.model_type == model_type.value) return defaults;
-    types.insert(types.end() - 2, std::string(defaults.model_type));
+    if (defaults.model_type == model_type) return &defaults;
   }
-  throw InputError(model_type.origin, "this model family is not supported", "use " + one_of(types));
+  return nullptr;
+}
+
+[[noreturn]] void refuse_family(const Origin& origin) {
+  std::vector<std::string> types{"gemma3", "whisper"};
+  for (const Defaults& defaults : kDefaults) types.emplace(types.end() - 2, defaults.model_type);
+  throw InputError(origin, "this model family is not supported",
+                   "add --approximate to time a model of its shape, or use " + one_of(types));
 }
 
 void refuse_options(const ConfigSection& config) {
@@ -116,7 +123,9 @@ void add_activation(ModelDescription& model, const ConfigSection& config) {
 }
 
 void add_biases(ModelDescription& model, const ConfigSection& config, std::string_view model_type) {
-  if (model_type != "llama" && model_type != "qwen3" && !model.is_gemma()) return;
+  if (model_type != "llama" && model_type != "qwen3" && model_type != "qwen3_moe" &&
+      !model.is_gemma())
+    return;
   const auto [attention, origin] = config.flag("attention_bias", false);
   if (const auto ffn = config.flag("mlp_bias", false); ffn.value && model_type == "llama") {
     model.set("model.biases", std::string(attention ? "all" : "ffn"), ffn.origin);
@@ -170,15 +179,18 @@ Given<std::int64_t> window_period(const ModelDescription& model, const ConfigSec
 void add_attention_span(ModelDescription& model, const ConfigSection& config,
                         std::string_view model_type) {
   if (model_type == "llama" || model_type == "gpt2" || config.is_null("sliding_window")) return;
-  if (model_type == "phi3" && !config.has("sliding_window")) return;
+  if ((model_type == "phi3" || model_type == "mixtral") && !config.has("sliding_window")) return;
   const bool qwen = starts_with(model.text("model.architecture"), "qwen");
   if (qwen && !config.flag("use_sliding_window", false).value) return;
-  add_windows(model, config.count("sliding_window", kDefaultWindow), window_period(model, config));
+  const Given<std::int64_t> window = config.count("sliding_window", kDefaultWindow);
+  // These two models give every layer the window, whatever their other keys say.
+  if (model.has_experts()) return add_windows(model, window, {0, window.origin});
+  add_windows(model, window, window_period(model, config));
 }
 
 }  // namespace
 
-ModelDescription describe_hf_model(const ConfigSection& file) {
+ModelDescription describe_hf_model(const ConfigSection& file, bool approximates) {
   if (!file.has("model_type")) {
     throw InputError(file.origin("model_type"), "the key is missing, so this describes no model",
                      kUseCheckpoint);
@@ -191,7 +203,10 @@ ModelDescription describe_hf_model(const ConfigSection& file) {
   const bool multimodal = model_type.value == "gemma3";
   if (multimodal) model_type.value = "gemma3_text";
   const ConfigSection config = multimodal ? file.section("text_config") : file;
-  const Defaults& defaults = defaults_of(model_type);
+  const Defaults* known = defaults_of(model_type.value);
+  if (known == nullptr && approximates) return approximate_hf_model(file);
+  if (known == nullptr) refuse_family(model_type.origin);
+  const Defaults& defaults = *known;
   refuse_options(file);
   refuse_options(config);
   // Keys that a multimodal model may have at either level.
@@ -210,6 +225,7 @@ ModelDescription describe_hf_model(const ConfigSection& file) {
             holder("tie_word_embeddings")
                 .flag("tie_word_embeddings", model.is_gpt2() || model.is_gemma()));
   add_family_options(model);
+  add_hf_experts(model, config, defaults.model_type);
   add_activation(model, config);
   add_biases(model, config, defaults.model_type);
   add_attention_span(model, config, defaults.model_type);

@@ -6,6 +6,7 @@
 
 namespace vp_npu {
 
-ModelDescription describe_hf_model(const ConfigSection& file);
+// With `approximates`, a model_type that is not known gives an approximation and not an error.
+ModelDescription describe_hf_model(const ConfigSection& file, bool approximates);
 
 }  // namespace vp_npu

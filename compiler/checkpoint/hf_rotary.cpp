@@ -7,7 +7,7 @@ namespace vp_npu {
 namespace {
 
 constexpr double kDefaultTheta = 1e4;
-constexpr double kGemma3Theta = 1e6;
+constexpr double kLargeTheta = 1e6;  // the default of Gemma 3 and Mixtral
 constexpr std::int64_t kPhi3OriginalPositions = 4096;
 constexpr const char* kOriginalKey = "original_max_position_embeddings";
 
@@ -91,7 +91,9 @@ void add_hf_rotary(ModelDescription& model, const ConfigSection& config) {
     const bool amended = gemma3 && parameters.has(key);
     return (rope.has(key) ? rope : amended ? parameters : config).positive(key, fallback);
   };
-  model.set("model.rope_theta", number("rope_theta", gemma3 ? kGemma3Theta : kDefaultTheta));
+  const bool mixtral = model.has_experts() && model.text("model.architecture") == "llama";
+  model.set("model.rope_theta",
+            number("rope_theta", gemma3 || mixtral ? kLargeTheta : kDefaultTheta));
   const auto [share, origin] = number("partial_rotary_factor", 1);
   if (share > 1) throw InputError(origin, "this is more than the whole head", "use at most 1");
   add_rotary_dim(model, {static_cast<std::int64_t>(model.count("model.head_dim") * share),

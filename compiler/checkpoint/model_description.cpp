@@ -48,6 +48,11 @@ void ModelDescription::set(const std::string& key, const ParameterValue& value,
   settings.push_back(setting);
 }
 
+bool ModelDescription::has(const std::string& key) const {
+  return std::any_of(settings.begin(), settings.end(),
+                     [&](const Setting& setting) { return setting.key == key && setting.value; });
+}
+
 const Setting& ModelDescription::at(const std::string& key) const {
   for (const Setting& setting : settings) {
     if (setting.key == key) return setting;
@@ -81,6 +86,17 @@ void add_family_options(ModelDescription& model) {
   model.set("model.attention_softcap", 0.0, origin);
   model.set("model.logit_softcap", 0.0, origin);
   if (!gpt2) set_text("model.rope_scaling.type", "none");
+}
+
+void add_experts(ModelDescription& model, const Given<std::int64_t>& experts,
+                 const Given<std::int64_t>& per_token, const Given<bool>& normalizes) {
+  if (per_token.value > experts.value) {
+    throw InputError(per_token.origin, fmt::format("there are only {} experts", experts.value),
+                     kCorrectIt);
+  }
+  model.set("model.num_experts", experts);
+  model.set("model.experts_per_token", per_token);
+  model.set("model.normalize_expert_weights", normalizes);
 }
 
 void add_windows(ModelDescription& model, const Given<std::int64_t>& window,

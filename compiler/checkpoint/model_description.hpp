@@ -22,6 +22,7 @@ class ModelDescription {
     return given.value;
   }
 
+  bool has(const std::string& key) const;  // and it is not null
   const Setting& at(const std::string& key) const;
   std::int64_t count(const std::string& key) const { return get<std::int64_t>(key); }
   bool flag(const std::string& key) const { return get<bool>(key); }
@@ -30,6 +31,7 @@ class ModelDescription {
   bool is_gemma() const;
   bool is_gpt2() const { return text("model.architecture") == "gpt2"; }
   bool is_whisper() const { return text("model.architecture") == "whisper"; }
+  bool has_experts() const { return has("model.num_experts") && count("model.num_experts") > 0; }
   // Layer norms, biases, learned positions and an FFN without a gate.
   bool has_gpt2_layers() const { return is_gpt2() || is_whisper(); }
 
@@ -50,6 +52,10 @@ class ModelDescription {
 
 // Checks the shape, and sets what follows from it and model.architecture alone.
 void add_family_options(ModelDescription& model);
+
+// Every layer's FFN becomes a mixture of experts, each as wide as model.ffn_dim.
+void add_experts(ModelDescription& model, const Given<std::int64_t>& experts,
+                 const Given<std::int64_t>& per_token, const Given<bool>& normalizes);
 
 // Layer l sees everything if (l + 1) % full_every is 0; with 0, no layer does.
 void add_windows(ModelDescription& model, const Given<std::int64_t>& window,

@@ -45,6 +45,8 @@ class RowReader {
       std::fill_n(values, tensor.cols, 0.0F);
     } else if (tensor.is_vector) {
       read_vector(tensor, values);
+    } else if (!tensor.experts.empty()) {
+      read_expert_row(tensor, which.row, values);
     } else if (tensor.transposed) {
       read_column(tensor, which.row, values);
     } else {
@@ -85,6 +87,15 @@ class RowReader {
       values[channel] = stored[stored_channel(tensor, channel)];
       if (tensor.add_one) values[channel] += 1;
     }
+  }
+
+  void read_expert_row(const BoundTensor& tensor, std::int64_t row, float* values) {
+    const std::int64_t rows_each = tensor.rows / static_cast<std::int64_t>(tensor.experts.size());
+    const TensorData& data = tensor.experts[row / rows_each];
+    const std::int64_t channel = stored_channel(tensor, row % rows_each);
+    touched_.insert(&data);
+    data.type->decode(data.bytes() + channel * data.type->bytes_of(tensor.cols), tensor.cols,
+                      values);
   }
 
   void read_column(const BoundTensor& tensor, std::int64_t row, float* values) {

@@ -21,7 +21,8 @@ struct BoundTensor {
   bool transposed = false;
   std::int64_t paired_head_dim = 0;  // if not 0, each head's halves are stored interleaved
   bool add_one = false;
-  bool is_zero = false;  // then `data` is another tensor's
+  bool is_zero = false;             // then `data` is another tensor's
+  std::vector<TensorData> experts;  // if there are any, each has an equal share of the rows
 };
 
 // By the compiler's name and the layer.

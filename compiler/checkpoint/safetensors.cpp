@@ -112,12 +112,15 @@ TensorTable read_shards(const fs::path& index) {
 
 }  // namespace
 
+TensorTable read_safetensors_file(const fs::path& path) {
+  TensorTable table{path.string()};
+  add_file(path, table);
+  return table;
+}
+
 std::optional<TensorTable> read_safetensors(const fs::path& folder) {
-  if (const fs::path whole = folder / "model.safetensors"; is_listed(whole)) {
-    TensorTable table{whole.string()};
-    add_file(whole, table);
-    return table;
-  }
+  if (const fs::path whole = folder / "model.safetensors"; is_listed(whole))
+    return read_safetensors_file(whole);
   const fs::path index = folder / "model.safetensors.index.json";
   if (is_listed(index)) return read_shards(index);
   return std::nullopt;

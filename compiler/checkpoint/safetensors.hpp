@@ -11,4 +11,7 @@ namespace vp_npu {
 // has neither. Throws InputError.
 std::optional<TensorTable> read_safetensors(const std::filesystem::path& folder);
 
+// One file, of any name. Throws InputError.
+TensorTable read_safetensors_file(const std::filesystem::path& path);
+
 }  // namespace vp_npu

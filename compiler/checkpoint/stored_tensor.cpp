@@ -8,13 +8,6 @@
 namespace vp_npu {
 namespace {
 
-std::string shape_text(const TensorShape& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape)
-    text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return printable("[" + text + "]");
-}
-
 // None if it overflows.
 std::optional<std::uint64_t> bytes_of(const TensorShape& shape, const TensorType& type) {
   std::uint64_t bytes = type.block_bytes;
@@ -37,6 +30,13 @@ void TensorTable::add(const StoredTensor& tensor) {
   if (!tensors.emplace(tensor.name, tensor).second) {
     refuse_tensor(tensor, "the tensor appears twice", "download the model again");
   }
+}
+
+std::string shape_text(const TensorShape& shape) {
+  std::string text;
+  for (const std::int64_t extent : shape)
+    text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return printable("[" + text + "]");
 }
 
 TensorData checked_data(const StoredTensor& tensor, const TensorShape& shape) {

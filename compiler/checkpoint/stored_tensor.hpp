@@ -46,6 +46,8 @@ struct TensorData {
   const std::uint8_t* bytes() const { return file->data() + offset; }
 };
 
+std::string shape_text(const TensorShape& shape);
+
 // Throws InputError unless the tensor has this shape, a type that can be decoded, and all its
 // bytes.
 TensorData checked_data(const StoredTensor& tensor, const TensorShape& shape);

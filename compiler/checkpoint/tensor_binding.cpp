@@ -32,6 +32,7 @@ class Binder {
       : model_(model), table_(table), names_(names), hidden_(model.count("model.hidden_dim")) {}
 
   BoundTensors bind() {
+    refuse_shared_experts();
     bind_embeddings();
     bind_norm("final_norm", hidden_);
     for (layer_ = 0; layer_ < model_.count("model.num_layers"); ++layer_) bind_layer();
@@ -117,6 +118,63 @@ class Binder {
     for (const MatrixPart& part : parts) bind_matrix(part.name, {part}, hidden_, biased);
   }
 
+  // Each expert's matrix of that name.
+  std::vector<TensorData> use_experts(const std::string& name, std::int64_t rows,
+                                      std::int64_t cols) {
+    const std::int64_t experts = model_.count("model.num_experts");
+    const std::string stored = fmt::format("{}{}.{}", layers_, layer_, names_.experts.at(name));
+    std::vector<TensorData> matrices;
+    if (const std::size_t number = stored.find("{}"); number != std::string::npos) {
+      for (std::int64_t expert = 0; expert < experts; ++expert)
+        matrices.push_back(
+            use(std::string(stored).replace(number, 2, std::to_string(expert)), {rows, cols}));
+      return matrices;
+    }
+    TensorData slice = use(stored, {experts, rows, cols});
+    slice.size_bytes /= experts;
+    for (std::int64_t expert = 0; expert < experts; ++expert, slice.offset += slice.size_bytes)
+      matrices.push_back(slice);
+    return matrices;
+  }
+
+  void bind_expert_matrix(const std::string& name, std::int64_t outputs, std::int64_t inputs) {
+    const bool is_fused = name != "down" && names_.experts.count("gate_up") > 0;
+    const std::int64_t channels = is_fused ? 2 * outputs : outputs;
+    std::vector<TensorData> matrices = use_experts(is_fused ? "gate_up" : name, channels, inputs);
+    BoundTensor& tensor = bound("expert_" + name);
+    tensor = {matrices.front(), model_.count("model.num_experts") * outputs, inputs,
+              is_fused && name == "up" ? outputs : 0, channels};
+    tensor.experts = std::move(matrices);
+  }
+
+  void bind_experts(std::int64_t ffn) {
+    if (const std::string dense = stem_of("down") + ".weight"; table_.has(dense)) {
+      refuse_tensor(table_.at(dense), "a dense FFN among layers of experts is not supported",
+                    "use a model with only experts in every layer");
+    }
+    bind_table("router", stem_of("router") + ".weight", model_.count("model.num_experts"));
+    bind_expert_matrix("gate", ffn, hidden_);
+    bind_expert_matrix("up", ffn, hidden_);
+    bind_expert_matrix("down", hidden_, ffn);
+  }
+
+  // Left unused, it would only get a notice, and the values would be wrong.
+  void refuse_shared_experts() const {
+    for (const auto& [name, tensor] : table_.tensors) {
+      if (name.find(".shared_expert") == std::string::npos &&
+          name.find("_shexp.") == std::string::npos)
+        continue;
+      refuse_tensor(tensor, "a shared expert is not supported", "use a model without one");
+    }
+  }
+
+  void bind_dense_ffn(std::int64_t ffn, bool biased) {
+    std::vector<MatrixPart> widening{{"up", ffn}};
+    if (!model_.has_gpt2_layers()) widening.insert(widening.begin(), {"gate", ffn});
+    bind_group("gate_up", widening, biased);
+    bind_matrix("down", {{"down", hidden_}}, ffn, biased);
+  }
+
   void bind_layer() {
     const std::int64_t head_dim = model_.count("model.head_dim");
     const std::int64_t queries = model_.count("model.num_heads") * head_dim;
@@ -132,10 +190,11 @@ class Binder {
                output_bias || biases == "qkv");
     bind_matrix("o", {{"o", hidden_}}, queries, output_bias);
     bind_norm("ffn_norm", hidden_);
-    std::vector<MatrixPart> widening{{"up", ffn}};
-    if (!model_.has_gpt2_layers()) widening.insert(widening.begin(), {"gate", ffn});
-    bind_group("gate_up", widening, ffn_bias);
-    bind_matrix("down", {{"down", hidden_}}, ffn, ffn_bias);
+    if (model_.has_experts()) {
+      bind_experts(ffn);
+    } else {
+      bind_dense_ffn(ffn, ffn_bias);
+    }
     if (model_.flag("model.qk_norm")) {
       bind_norm("q_norm", head_dim);
       bind_norm("k_norm", head_dim);

@@ -14,8 +14,13 @@ std::string prefix_of(const TensorTable& table, const std::vector<std::string>& 
   return prefixes.front();
 }
 
-TensorNames gpt2_names(const TensorTable& table) {
-  const std::string body = prefix_of(table, {"transformer.", ""}, "ln_f.weight");
+std::vector<std::string> bodies_of(const ModelDescription& model) {
+  if (model.is_gpt2()) return {"transformer.", ""};
+  return {"model.", "", "language_model.model.", "model.language_model."};
+}
+
+TensorNames gpt2_names(const ModelDescription& model, const TensorTable& table) {
+  const std::string body = prefix_of(table, bodies_of(model), "ln_f.weight");
   TensorNames names{{{"embedding", body + "wte"},
                      {"position_embedding", body + "wpe"},
                      {"final_norm", body + "ln_f"},
@@ -62,13 +67,38 @@ TensorNames whisper_names(const TensorTable& table) {
   return names;
 }
 
+// Mixtral's own names, Qwen's, or those of the stacks that transformers 5 keeps in memory.
+void name_hf_experts(TensorNames& names, const TensorTable& table) {
+  const auto has = [&](const std::string& name) { return table.has(names.layers + "0." + name); };
+  const std::string block = has("block_sparse_moe.gate.weight") ? "block_sparse_moe." : "mlp.";
+  const std::string experts = block + "experts.";
+  names.in_layer["router"] = block + "gate";
+  if (has(experts + "gate_up_proj")) {
+    names.experts = {{"gate_up", experts + "gate_up_proj"}, {"down", experts + "down_proj"}};
+    return;
+  }
+  const bool numbered = block == "block_sparse_moe." || has(experts + "0.w1.weight");
+  names.experts = {{"gate", experts + (numbered ? "{}.w1.weight" : "{}.gate_proj.weight")},
+                   {"up", experts + (numbered ? "{}.w3.weight" : "{}.up_proj.weight")},
+                   {"down", experts + (numbered ? "{}.w2.weight" : "{}.down_proj.weight")}};
+}
+
+// The first files of Mixtral have a tensor for each expert.
+void name_gguf_experts(TensorNames& names, const TensorTable& table) {
+  const char* ending = table.has("blk.0.ffn_gate.0.weight") ? ".{}.weight" : "_exps.weight";
+  names.in_layer["router"] = "ffn_gate_inp";
+  for (const char* matrix : {"gate", "up", "down"})
+    names.experts[matrix] = names.in_layer.at(matrix) + ending;
+  if (table.has("blk.0.ffn_gate_up_exps.weight"))
+    names.experts["gate_up"] = "ffn_gate_up_exps.weight";
+}
+
 }  // namespace
 
 TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& table) {
   if (model.is_whisper()) return whisper_names(table);
-  if (model.is_gpt2()) return gpt2_names(table);
-  const std::string body = prefix_of(
-      table, {"model.", "", "language_model.model.", "model.language_model."}, "norm.weight");
+  if (model.is_gpt2()) return gpt2_names(model, table);
+  const std::string body = prefix_of(table, bodies_of(model), "norm.weight");
   const std::string head = prefix_of(table, {"", "language_model."}, "lm_head.weight");
   TensorNames names{{{"embedding", body + "embed_tokens"},
                      {"final_norm", body + "norm"},
@@ -96,7 +126,14 @@ TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& ta
     names.in_layer["post_ffn_norm"] = "post_feedforward_layernorm";
     names.gains_less_one = true;
   }
+  if (model.has_experts()) name_hf_experts(names, table);
   return names;
+}
+
+std::vector<std::string> hf_layer_prefixes(const ModelDescription& model) {
+  std::vector<std::string> prefixes = bodies_of(model);
+  for (std::string& prefix : prefixes) prefix += model.is_gpt2() ? "h." : "layers.";
+  return prefixes;
 }
 
 TensorNames gguf_tensor_names(const ModelDescription& model, const TensorTable& table) {
@@ -123,6 +160,7 @@ TensorNames gguf_tensor_names(const ModelDescription& model, const TensorTable& 
   if (table.has("blk.0.attn_qkv.weight")) names.in_layer["qkv"] = "attn_qkv";
   if (family == "phi3") names.in_layer["gate_up"] = "ffn_up";
   names.paired_rotary = family == "llama";
+  if (model.has_experts()) name_gguf_experts(names, table);
   return names;
 }
 

@@ -25,9 +25,14 @@ struct TensorNames {
   bool gains_less_one = false;
   std::string encoder_layers;
   std::set<std::string> unbiased;  // matrices whose bias is 0, and not stored
+  // Like `in_layer`, but whole names. In one with "{}", that stands for the expert's number; any
+  // other is a stack of all experts' matrices.
+  std::map<std::string, std::string> experts;
 };
 
 TensorNames hf_tensor_names(const ModelDescription& model, const TensorTable& table);
+// What may stand before a layer's number in Hugging Face's names, the usual one first.
+std::vector<std::string> hf_layer_prefixes(const ModelDescription& model);
 TensorNames gguf_tensor_names(const ModelDescription& model, const TensorTable& table);
 
 }  // namespace vp_npu

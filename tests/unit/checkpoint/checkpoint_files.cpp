@@ -146,7 +146,8 @@ Floats counting(float first, int count, float step) {
 
 Json value_of(const Checkpoint& checkpoint, const std::string& key) {
   for (const Setting& setting : checkpoint.settings) {
-    if (setting.key == key && setting.value) return Json::parse(json_text(*setting.value));
+    if (setting.key != key) continue;
+    return Json::parse(setting.value ? json_text(*setting.value) : setting.list);
   }
   return {};
 }

@@ -111,7 +111,7 @@ TEST_CASE("Tensors that a model would not use get a notice", "[checkpoint]") {
 
 TEST_CASE("Unsupported or inconsistent configurations are refused by key", "[checkpoint]") {
   const Cases cases{
-      {R"({"model_type": "mixtral"})", R"(model_type = "mixtral": this model family is not)"},
+      {R"({"model_type": "mamba"})", R"(model_type = "mamba": this model family is not)"},
       {R"({"model_type": null})", "model_type: the key is missing"},
       {R"({"rope_scaling": {"type": "yarn"}})", R"(rope_scaling.type = "yarn")"},
       {R"({"rope_parameters": {"rope_type": "dynamic"}})", R"(rope_type = "dynamic")"},
