@@ -18,6 +18,8 @@
 #include "compiler/memory/sram_plan.hpp"
 #include "compiler/power/power_plan.hpp"
 #include "compiler/schedule/phase_schedule.hpp"
+#include "compiler/speculation.hpp"
+#include "compiler/workload/draft_section.hpp"
 #include "compiler/workload/special_tokens.hpp"
 
 namespace vp_npu {
@@ -58,6 +60,7 @@ std::vector<Phase> phases_of(const Workload& workload, const Hardware& hardware)
   std::vector<Phase> phases{
       {PhaseKind::kPrefill, workload.prefill_policy, 0, padded, chunk, 1, workload.cores}};
   if (workload.max_new_tokens > 0) phases.push_back(decode_phase(workload, hardware));
+  if (workload.speculation || workload.is_draft) phases.push_back(verify_phase(workload));
   return phases;
 }
 
@@ -93,7 +96,7 @@ std::vector<PhasePlan> plan_phases(const Target& target, const Workload& workloa
 // How often a run takes a phase as it was planned.
 double runs_of(const Phase& phase, const Workload& workload) {
   const std::int64_t windows = workload.speech ? workload.speech->windows() : 1;
-  if (phase.decodes()) return static_cast<double>(windows);
+  if (phase.generates()) return static_cast<double>(windows);
   const bool detects = workload.speech && workload.speech->detects_language() && !phase.encodes();
   return static_cast<double>(workload.batch * (windows + (detects ? 1 : 0)));
 }
@@ -120,6 +123,8 @@ class Compiler {
     result_.context.logit_tokens = logit_tokens(workload_);
     plan_dram(target_of(result_), result_.plans, workload_.max_seq_len, result_.weight_bytes(),
               result_.context);
+    if (workload_.speculation)
+      add_draft(Compiler(draft_workload(workload_), hardware_, costs_).run(), workload_, result_);
     check_context_fits(result_.context, workload_, hardware_);
     return std::move(result_);
   }
@@ -171,9 +176,11 @@ class Compiler {
     for (PhasePlan& plan : result_.plans) {
       const Network& network = result_.network_of(plan.phase);
       const Hardware& hardware = network.graph.cache.in_sram ? beside_cache_ : hardware_;
+      // Beside a draft, plain decoding only serves for comparison.
+      const bool is_idle = workload_.speculation && plan.phase.decodes();
       phases.push_back({{network.graph, network.weights, hardware, costs_},
                         plan,
-                        runs_of(plan.phase, workload_)});
+                        is_idle ? 0 : runs_of(plan.phase, workload_)});
     }
     plan_power(phases, workload_.constraints, hardware_);
   }
@@ -211,12 +218,14 @@ class Compiler {
       (executor == Executor::kGpu ? context.gpu_phases : context.host_phases)
           .push_back(compile_helper_stream(executor, graph, target_of(network), plan));
     }
-    const Stream& stream = result_.streams.emplace_back(schedule_phase(target_of(network), plan));
-    context.phases.push_back(
-        {phase.name(), encode(stream), phase.pass_tokens,
-         std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
-             runs_of(phase, workload_)});
-    if (phase.stages == 1) context.phases.back().taps = list_taps(network.graph, plan);
+    Stream& stream = result_.streams.emplace_back(schedule_phase(target_of(network), plan));
+    if (workload_.is_draft) stream.entries.front().name.insert(0, kDraftPrefix);
+    std::vector<CompiledPhase>& phases = phase.verifies() ? context.verify_phases : context.phases;
+    phases.push_back({stream.entries.front().name, encode(stream), phase.pass_tokens,
+                      std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
+                          runs_of(phase, workload_)});
+    if (phase.stages == 1 && !phase.verifies() && !workload_.is_draft)
+      phases.back().taps = list_taps(network.graph, plan);
   }
 
   const Workload& workload_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,11 +21,12 @@ struct Network {
 
 // The context, and the decisions that led to it.
 struct Compilation : Network {
-  std::vector<PhasePlan> plans;  // these two as the context's phases
+  std::vector<PhasePlan> plans;  // these two as the context's phases, and then verifying
   std::vector<Stream> streams;
   Context context;
   std::int64_t mac_cols = 0;
   std::optional<Network> encoder;  // a speech model's; its weights follow the decoder's
+  std::shared_ptr<const Compilation> draft;
 
   const Network& network_of(const Phase& phase) const {
     return encoder && phase.encodes() ? *encoder : static_cast<const Network&>(*this);
@@ -37,7 +39,7 @@ struct Compilation : Network {
 // Throws InputError if the workload does not fit the hardware.
 Compilation compile(const Workload& workload, const Hardware& hardware, const CostModel& costs);
 
-// Both networks' weights.
+// Both networks' weights, but not the draft's.
 void write_weights(const Compilation& compilation, const WeightSource& source,
                    const ByteSink& sink);
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,11 +21,16 @@ enum class RegionId : std::uint8_t {
   kWeights,
   kKvCache,
   kCrossCache,
-  kActivations
+  kActivations,
+  kDraft  // all of a draft model's regions but its weights, which follow the main model's
 };
 
-constexpr std::array<std::string_view, 7> kRegionNames{
-    "parameters", "prompt", "streams", "weights", "kv_cache", "cross_cache", "activations"};
+constexpr std::array<std::string_view, 8> kRegionNames{"parameters",  "prompt",   "streams",
+                                                       "weights",     "kv_cache", "cross_cache",
+                                                       "activations", "draft"};
+
+// Leads the names of a draft model's streams and files.
+constexpr const char* kDraftPrefix = "draft_";
 
 struct DramRegion {
   std::int64_t offset = 0;
@@ -35,6 +41,7 @@ struct DramPlan {
   std::array<DramRegion, kRegionNames.size()> regions;
 
   const DramRegion& operator[](RegionId id) const { return regions[static_cast<std::size_t>(id)]; }
+  DramRegion& operator[](RegionId id) { return regions[static_cast<std::size_t>(id)]; }
   std::int64_t bytes() const { return regions.back().offset + regions.back().bytes; }
 };
 
@@ -85,13 +92,23 @@ struct Context {
   std::vector<CompiledPhase> host_phases;   // likewise for the host's CPU
   std::vector<std::uint32_t> logit_tokens;  // if the logits are those of a subset
   SpeechTokens speech_tokens;
+  // For speculative decoding. The draft's offsets are from the same base.
+  std::vector<CompiledPhase> verify_phases;  // one
+  std::shared_ptr<const Context> draft;
 
   bool reads_unwritten_cache() const { return cache.needs_zeros(); }
   // In the order of their places.
-  std::vector<CompiledPhase*> all_streams() {
-    std::vector<CompiledPhase*> all;
-    for (std::vector<CompiledPhase>* list : {&phases, &gpu_phases, &host_phases}) {
-      for (CompiledPhase& phase : *list) all.push_back(&phase);
+  std::vector<CompiledPhase*> all_streams() { return streams_of<CompiledPhase>(*this); }
+  std::vector<const CompiledPhase*> all_streams() const {
+    return streams_of<const CompiledPhase>(*this);
+  }
+
+ private:
+  template <class Each, class Self>
+  static std::vector<Each*> streams_of(Self& self) {
+    std::vector<Each*> all;
+    for (auto* list : {&self.phases, &self.gpu_phases, &self.host_phases, &self.verify_phases}) {
+      for (Each& phase : *list) all.push_back(&phase);
     }
     return all;
   }

@@ -28,11 +28,25 @@ std::uint32_t write_weights_file(const ReadyContext& ready, const FileWriter& wr
   return read_weights_file(path, bytes, [](std::int64_t, const std::uint8_t*, std::int64_t) {});
 }
 
+void write_plans(const Compilation& compilation, const std::string& prefix, const CostModel& costs,
+                 std::optional<std::int64_t> unrolled_layer, const FileWriter& write) {
+  for (const CompiledPhase* phase : compilation.context.all_streams()) {
+    write(phase->file_name(), [&](std::ostream& out) {
+      out.write(reinterpret_cast<const char*>(phase->stream.data()), phase->stream.size());
+    });
+  }
+  write(prefix + "memory_map.json", [&](std::ostream& out) { write_memory_map(compilation, out); });
+  write(prefix + "static_timeline.json",
+        [&](std::ostream& out) { write_static_timeline(compilation, costs, unrolled_layer, out); });
+}
+
 // Launch parameters, limits that are only judged, and keys that stand for hardware.
 bool may_change_after_compiling(const std::string& key) {
   static const std::vector<std::string> kPrefixes{"name",
                                                   "description",
                                                   "model.gpu_layers",
+                                                  "model.routing_seed",
+                                                  "decode.speculative.acceptance_rate",
                                                   "audio.",
                                                   "prefill.prompt_tokens",
                                                   "prefill.input_size_bytes",
@@ -55,7 +69,10 @@ void check_only_launch_changed(const Configuration& compiled, const Configuratio
        Json::diff(Json::parse(compiled.resolved_workload), Json::parse(wanted.resolved_workload))) {
     std::string key = change["path"].get<std::string>().substr(1);
     std::replace(key.begin(), key.end(), '/', '.');
-    if (may_change_after_compiling(key)) continue;
+    // A run without decode steps has no use for the draft.
+    if (may_change_after_compiling(key) || (key == "draft" && !wanted.workload.speculation))
+      continue;
+    if (key == "draft") key = "decode.speculative.tokens";
     // A change within a list is the list's.
     while (wanted.workload.origins.count(key) == 0) key.erase(key.rfind('.'));
     throw InputError(wanted.workload.origins.at(key), "the streams were compiled for another value",
@@ -77,6 +94,10 @@ void check_only_launch_changed(const Configuration& compiled, const Configuratio
     throw InputError(wanted.workload.origins.at("decode.max_new_tokens"),
                      "no decode stream was compiled", "run `vp_npu compile` with it");
   }
+}
+
+double acceptance_rate_of(const Workload& workload) {
+  return workload.speculation ? workload.speculation->acceptance_rate : 0;
 }
 
 WeightWriter stored_weights(const std::filesystem::path& file, std::int64_t bytes,
@@ -101,18 +122,8 @@ void write_artefacts(const ReadyContext& ready, const CostModel& costs,
                      const ArtefactChoice& choice, const FileWriter& write) {
   const Compilation& compilation = *ready.compilation;
   const Configuration& configuration = ready.configuration;
-  for (const auto* phases :
-       {&ready.context.phases, &ready.context.gpu_phases, &ready.context.host_phases}) {
-    for (const CompiledPhase& phase : *phases) {
-      write(phase.file_name(), [&](std::ostream& out) {
-        out.write(reinterpret_cast<const char*>(phase.stream.data()), phase.stream.size());
-      });
-    }
-  }
-  write("memory_map.json", [&](std::ostream& out) { write_memory_map(compilation, out); });
-  write("static_timeline.json", [&](std::ostream& out) {
-    write_static_timeline(compilation, costs, choice.unrolled_layer, out);
-  });
+  write_plans(compilation, "", costs, choice.unrolled_layer, write);
+  if (compilation.draft) write_plans(*compilation.draft, kDraftPrefix, costs, std::nullopt, write);
 
   StoredContext stored{configuration.resolved_workload, configuration.resolved_hardware,
                        ready.context};
@@ -149,7 +160,8 @@ ReadyContext reuse_context(const StoredContext& stored, const std::filesystem::p
   }
   if (wanted.resolved_hardware != compiled.resolved_hardware ||
       wanted.workload.prompt_tokens != compiled.workload.prompt_tokens ||
-      wanted.workload.max_new_tokens != compiled.workload.max_new_tokens) {
+      wanted.workload.max_new_tokens != compiled.workload.max_new_tokens ||
+      acceptance_rate_of(wanted.workload) != acceptance_rate_of(compiled.workload)) {
     for (CompiledPhase& phase : ready.context.phases) phase.estimate_ms.reset();
   }
   if (stored.weights_checksum) {
@@ -157,6 +169,7 @@ ReadyContext reuse_context(const StoredContext& stored, const std::filesystem::p
         stored_weights(folder / kWeightsFile, ready.context.dram[RegionId::kWeights].bytes,
                        *stored.weights_checksum);
   } else if (std::exchange(wanted.hardware.moves_data, false)) {
+    wanted.workload.has_weights = false;
     wanted.notices.push_back(fmt::format(
         "no {} came with these streams, so the run is timing only; `vp_npu compile` writes one",
         kWeightsFile));

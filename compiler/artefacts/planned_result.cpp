@@ -11,17 +11,22 @@ using Result = nlohmann::ordered_json;
 
 Result footprint(const Context& context) {
   const DramPlan& dram = context.dram;
+  const auto both = [&](RegionId region) {
+    return dram[region].bytes + (context.draft ? context.draft->dram[region].bytes : 0);
+  };
   return {{"weights_bytes", dram[RegionId::kWeights].bytes},
-          {"kv_bytes", dram[RegionId::kKvCache].bytes + dram[RegionId::kCrossCache].bytes},
+          {"kv_bytes", both(RegionId::kKvCache) + both(RegionId::kCrossCache)},
           {"kv_location", context.cache.in_sram ? "sram" : "dram"},
-          {"activations_bytes", dram[RegionId::kActivations].bytes},
+          {"activations_bytes", both(RegionId::kActivations)},
           {"total_bytes", dram.bytes()}};
 }
 
-// The estimate knows of no other executor, and of no overlap between stages.
+// The estimate knows of no other executor, of no overlap between stages, and not which proposals
+// the model will accept.
 bool is_estimated(const CompiledPhase& phase, const Workload& workload) {
+  const bool hangs_on_tokens = workload.speculation && workload.has_weights;
   return workload.gpu_layers.value_or(0) == 0 && workload.placement.empty() &&
-         (workload.pipeline_stages == 1 || phase.name != "decode");
+         (phase.name != "decode" || (workload.pipeline_stages == 1 && !hangs_on_tokens));
 }
 
 }  // namespace

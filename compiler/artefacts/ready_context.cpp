@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/compiler.hpp"
+#include "compiler/weights/adapter_image.hpp"
 #include "firmware/parameter_block.h"
 #include "models/arch/config/layered_settings.hpp"
 
@@ -14,13 +15,43 @@ namespace {
 
 std::string why_cache_is_in_dram(const Context& context, const Configuration& configuration) {
   if (!configuration.workload.may_cache_in_sram())
-    return "audio, beams, model.placement and model.pipeline_stages need it there";
+    return "audio, beams, a draft, model.placement and model.pipeline_stages need it there";
   if (!context.cache.is_kept) return "prefill.kv_cache_write is false";
   if (context.cache.needs_zeros())
     return "smart_mask and decode.kv_read_stride_bytes need one that starts as zeros";
   return fmt::format("its {} KB leave no room for tiles in {}",
                      ceil_div(context.dram[RegionId::kKvCache].bytes, kKiB),
                      describe(configuration.hardware.origins.at("sram.size_kb")));
+}
+
+// None for a timing run.
+WeightSource weights_of(const Workload& workload, const Checkpoint& checkpoint) {
+  if (workload.weights_seed) return seeded_weights(*workload.weights_seed);
+  const bool has_adapter =
+      std::any_of(checkpoint.settings.begin(), checkpoint.settings.end(),
+                  [](const Setting& setting) { return setting.key == "model.lora.rank"; });
+  return checkpoint.weights && workload.lora.rank != 0 && !has_adapter
+             ? with_blank_adapter(checkpoint.weights)
+             : checkpoint.weights;
+}
+
+WeightWriter weight_writer(const std::shared_ptr<const Compilation>& compiled,
+                           const WeightSource& source, const WeightSource& draft_source) {
+  return [=](const ByteSink& sink) {
+    write_weights(*compiled, source, sink);
+    if (!compiled->draft) return;
+    const std::int64_t start = compiled->draft->context.dram[RegionId::kWeights].offset -
+                               compiled->context.dram[RegionId::kWeights].offset;
+    write_weights(*compiled->draft, draft_source,
+                  [&](std::int64_t offset, const std::uint8_t* bytes, std::int64_t length) {
+                    sink(start + offset, bytes, length);
+                  });
+  };
+}
+
+// A timing run has no scores to route by.
+std::uint32_t routing_seed_of(const Workload& workload) {
+  return workload.has_weights ? 0 : workload.routing_seed;
 }
 
 }  // namespace
@@ -42,7 +73,7 @@ Configuration configure(ConfigurationRequest request, const std::string& model,
 }
 
 ReadyContext compile_context(Configuration configuration, const Checkpoint& checkpoint,
-                             const CostModel& costs) {
+                             const CostModel& costs, const WeightSource& draft_weights) {
   ReadyContext ready{std::move(configuration)};
   const Workload& workload = ready.configuration.workload;
   ready.compilation =
@@ -55,12 +86,10 @@ ReadyContext compile_context(Configuration configuration, const Checkpoint& chec
   }
   if (workload.speech && checkpoint.stop_tokens.empty())
     ready.context.stop_tokens = {workload.speech->tokens.end};
-  const WeightSource source =
-      workload.weights_seed ? seeded_weights(*workload.weights_seed) : checkpoint.weights;
-  if (source) {
-    ready.write_weights = [compiled = ready.compilation, source](const ByteSink& sink) {
-      write_weights(*compiled, source, sink);
-    };
+  if (const WeightSource source = weights_of(workload, checkpoint)) {
+    const auto seed = workload.speculation ? workload.speculation->weights_seed : std::nullopt;
+    ready.write_weights =
+        weight_writer(ready.compilation, source, seed ? seeded_weights(*seed) : draft_weights);
   }
   return ready;
 }
@@ -111,7 +140,9 @@ vp_npu_program driver_program(const Context& context, const std::string& phase,
                                     [&](const CompiledPhase& each) { return each.name == name; });
     return found == streams.end() ? 0 : base + found->stream_offset;
   };
-  return {address_in(context.phases, phase), 0, address_in(context.gpu_phases, "gpu_" + phase),
+  // A context has a phase in only one of the two lists.
+  return {address_in(context.phases, phase) + address_in(context.verify_phases, phase), 0,
+          address_in(context.gpu_phases, "gpu_" + phase),
           address_in(context.host_phases, "host_" + phase)};
 }
 
@@ -122,6 +153,7 @@ void check_driver_runs_alone(const Workload& workload) {
   };
   if (workload.speech) refuse("model.architecture", "transcribe audio");
   if (workload.beam_size > 1) refuse("decode.beam_size", "rank beams");
+  if (workload.speculation) refuse("decode.speculative.tokens", "run a draft model");
   for (const auto& [name, executor] : workload.placement) {
     const std::string key = "model.placement." + name;
     if (executor == Executor::kHost)
@@ -143,6 +175,7 @@ vp_npu_model driver_model(const Context& context, const Workload& workload, std:
   model.kv_cache = address_of(RegionId::kKvCache);
   model.cache_bytes = context.dram[RegionId::kKvCache].bytes / workload.batch;
   model.cache_in_sram = context.cache.in_sram;
+  model.routing_seed = routing_seed_of(workload);
   model.layers = workload.model.layers;
   model.vocabulary = workload.model.vocab_size;
   model.batch = workload.batch;
@@ -167,6 +200,7 @@ vp_npu_request driver_request(const Context& context, const Workload& workload, 
                          address_of(RegionId::kKvCache), address_of(RegionId::kPrompt)};
   request.sequence = sequence;
   request.kv_cache += sequence * (context.dram[RegionId::kKvCache].bytes / workload.sequences());
+  request.routing_seed = routing_seed_of(workload);
   request.layers = workload.model.layers;
   request.prompt_tokens = workload.prompt_tokens;
   request.steps = workload.max_new_tokens;

@@ -33,7 +33,7 @@ Configuration configure(ConfigurationRequest request, const std::string& model,
                         const Checkpoint& checkpoint, const Catalogue& catalogue);
 
 ReadyContext compile_context(Configuration configuration, const Checkpoint& checkpoint,
-                             const CostModel& costs);
+                             const CostModel& costs, const WeightSource& draft_weights = {});
 
 // The prompt of a run that is given none: 1, 2, 3 and so on.
 std::vector<std::uint32_t> counting_prompt(const Workload& workload);

@@ -105,34 +105,82 @@ Bytes read_stream(const std::filesystem::path& path, const CompiledPhase& phase,
   return bytes;
 }
 
-}  // namespace
-
-void write_context_file(const StoredContext& stored, std::ostream& out) {
-  Json file{{"format", kFormat}};
+void add_context(const Context& context, Json& file) {
   for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
-    const DramRegion& region = stored.context.dram.regions[id];
+    const DramRegion& region = context.dram.regions[id];
     file["regions"][kRegionNames[id]] = {{"offset", region.offset}, {"bytes", region.bytes}};
   }
-  for (const CompiledPhase& phase : stored.context.phases) {
+  for (const CompiledPhase& phase : context.phases) {
     file["phases"][phase.name] = {{"stream_offset", phase.stream_offset},
                                   {"pass_tokens", phase.pass_tokens},
                                   {"estimate_ms", *phase.estimate_ms},
                                   {"taps", describe(phase.taps)}};
   }
-  for (const CompiledPhase& phase : stored.context.gpu_phases)
+  for (const CompiledPhase& phase : context.gpu_phases)
     file["gpu_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
-  for (const CompiledPhase& phase : stored.context.host_phases)
+  for (const CompiledPhase& phase : context.host_phases)
     file["host_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
-  const CacheShape& cache = stored.context.cache;
+  for (const CompiledPhase& phase : context.verify_phases)
+    file["verify_phases"][phase.name] = {{"stream_offset", phase.stream_offset}};
+  const CacheShape& cache = context.cache;
   file["cache"] = {{"heads", cache.heads},         {"positions", cache.positions},
                    {"head_dim", cache.head_dim},   {"format", describe(cache.format)},
                    {"sequences", cache.sequences}, {"block_positions", cache.block_positions},
                    {"is_kept", cache.is_kept},     {"chunk_tokens", cache.chunk_tokens},
                    {"in_sram", cache.in_sram}};
-  file["stop_tokens"] = stored.context.stop_tokens;
-  file["logit_tokens"] = stored.context.logit_tokens;
-  if (stored.context.dram[RegionId::kCrossCache].bytes != 0)
-    file["speech_tokens"] = describe(stored.context.speech_tokens);
+  file["stop_tokens"] = context.stop_tokens;
+  file["logit_tokens"] = context.logit_tokens;
+  if (context.dram[RegionId::kCrossCache].bytes != 0)
+    file["speech_tokens"] = describe(context.speech_tokens);
+  if (context.draft) add_context(*context.draft, file["draft"]);
+}
+
+Context read_described(const Json& file, const std::filesystem::path& folder) {
+  Context context;
+  for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
+    const Json& region = file.at("regions").at(kRegionNames[id]);
+    context.dram.regions[id] = {region.at("offset"), region.at("bytes")};
+  }
+  for (const auto& [name, phase] : file.at("phases").items()) {
+    context.phases.push_back({name,
+                              {},
+                              phase.at("pass_tokens"),
+                              phase.at("estimate_ms").get<double>(),
+                              phase.at("stream_offset"),
+                              read_taps(phase.at("taps"))});
+  }
+  context.gpu_phases = read_helper_phases(file.value("gpu_phases", Json::object()));
+  context.host_phases = read_helper_phases(file.value("host_phases", Json::object()));
+  context.verify_phases = read_helper_phases(file.value("verify_phases", Json::object()));
+  const Json& cache = file.at("cache");
+  context.cache = {cache.at("heads"),     cache.at("positions"),
+                   cache.at("head_dim"),  read_format(cache.at("format")),
+                   cache.at("sequences"), cache.at("block_positions"),
+                   cache.at("is_kept"),   cache.at("chunk_tokens"),
+                   cache.at("in_sram")};
+  file.at("stop_tokens").get_to(context.stop_tokens);
+  file.at("logit_tokens").get_to(context.logit_tokens);
+  if (file.contains("speech_tokens"))
+    context.speech_tokens = read_speech_tokens(file["speech_tokens"]);
+  if (file.contains("draft"))
+    context.draft = std::make_shared<const Context>(read_described(file["draft"], folder));
+
+  // Each stream may grow up to the next, which lets people run streams that they have edited.
+  DramRegion room = context.dram[RegionId::kStreams];
+  std::vector<CompiledPhase*> phases = context.all_streams();
+  for (; !phases.empty(); phases.pop_back()) {
+    CompiledPhase& phase = *phases.back();
+    phase.stream = read_stream(folder / phase.file_name(), phase, room);
+    room.bytes = phase.stream_offset - room.offset;
+  }
+  return context;
+}
+
+}  // namespace
+
+void write_context_file(const StoredContext& stored, std::ostream& out) {
+  Json file{{"format", kFormat}};
+  add_context(stored.context, file);
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
   file["workload"] = Json::parse(stored.resolved_workload);
@@ -169,44 +217,12 @@ StoredContext read_context(const std::filesystem::path& folder) {
     if (file.at("checksum") != checksum_of(file))
       throw InputError({source}, "it has changed since it was compiled", kRemedy);
     stored = {file.at("workload").dump(), file.at("hardware").dump()};
-    for (std::size_t id = 0; id < kRegionNames.size(); ++id) {
-      const Json& region = file.at("regions").at(kRegionNames[id]);
-      stored.context.dram.regions[id] = {region.at("offset"), region.at("bytes")};
-    }
-    for (const auto& [name, phase] : file.at("phases").items()) {
-      stored.context.phases.push_back({name,
-                                       {},
-                                       phase.at("pass_tokens"),
-                                       phase.at("estimate_ms").get<double>(),
-                                       phase.at("stream_offset"),
-                                       read_taps(phase.at("taps"))});
-    }
-    stored.context.gpu_phases = read_helper_phases(file.value("gpu_phases", Json::object()));
-    stored.context.host_phases = read_helper_phases(file.value("host_phases", Json::object()));
-    const Json& cache = file.at("cache");
-    stored.context.cache = {cache.at("heads"),     cache.at("positions"),
-                            cache.at("head_dim"),  read_format(cache.at("format")),
-                            cache.at("sequences"), cache.at("block_positions"),
-                            cache.at("is_kept"),   cache.at("chunk_tokens"),
-                            cache.at("in_sram")};
-    file.at("stop_tokens").get_to(stored.context.stop_tokens);
-    file.at("logit_tokens").get_to(stored.context.logit_tokens);
-    if (file.contains("speech_tokens"))
-      stored.context.speech_tokens = read_speech_tokens(file["speech_tokens"]);
+    stored.context = read_described(file, folder);
     stored.has_tokenizer = file.at("has_tokenizer");
     if (file.contains("weights_checksum"))
       stored.weights_checksum = file["weights_checksum"].get<std::uint32_t>();
   } catch (const Json::exception&) {
     throw InputError({source}, "it does not describe a compiled context", kRemedy);
-  }
-
-  // Each stream may grow up to the next, which lets people run streams that they have edited.
-  DramRegion room = stored.context.dram[RegionId::kStreams];
-  std::vector<CompiledPhase*> phases = stored.context.all_streams();
-  for (; !phases.empty(); phases.pop_back()) {
-    CompiledPhase& phase = *phases.back();
-    phase.stream = read_stream(folder / phase.file_name(), phase, room);
-    room.bytes = phase.stream_offset - room.offset;
   }
   return stored;
 }

@@ -24,11 +24,11 @@ Json regions(const Context& context) {
 
 Json streams(const Context& context) {
   Json list = Json::array();
-  for (const CompiledPhase& phase : context.phases) {
-    list.push_back({{"file", phase.file_name()},
-                    {"entry", phase.name},
-                    {"offset", phase.stream_offset},
-                    {"bytes", phase.stream.size()}});
+  for (const CompiledPhase* phase : context.all_streams()) {
+    list.push_back({{"file", phase->file_name()},
+                    {"entry", phase->name},
+                    {"offset", phase->stream_offset},
+                    {"bytes", phase->stream.size()}});
   }
   return list;
 }
@@ -64,6 +64,10 @@ Json weights(const Network& network, const DramPlan& dram) {
                                  {"row_bytes", panels.row_bytes},
                                  {"offset", offset + panels.offset}});
     }
+    if (constant.experts > 1)
+      entry.update({{"experts", constant.experts}, {"expert_stride", stored.expert_stride}});
+    if (constant.in_adapter)
+      entry["adapter_offset"] = stored.offset - network.weights.adapter_offset;
     if (stored.layout.has_row_scales)
       entry["row_scales_offset"] = offset + stored.layout.row_scales_offset;
     list.push_back(entry);

@@ -62,6 +62,10 @@ struct TileDescriber {
   }
   Json operator()(const Call& /*op*/) const { return nullptr; }
   Json operator()(const RangeLimit& /*op*/) const { return {{"tokens", tiling.rows}}; }
+  Json operator()(const Routing& /*op*/) const { return {{"tokens", tiling.rows}}; }
+  Json operator()(const Mixture& /*op*/) const {
+    return {{"tokens", tiling.rows}, {"cols", tiling.cols}};
+  }
   Json operator()(const Projection& op) const {
     return {{"m", tiling.rows},
             {"n", tiling.cols},

@@ -13,6 +13,9 @@
 namespace vp_npu {
 namespace {
 
+constexpr std::int64_t kWord = 4;
+constexpr std::int64_t kActivations = 1 << 30;  // clear of the parameter block, which is at 0
+
 // What something waits for: a tile on each queue, and the time when the last of them ends.
 struct Frontier {
   std::array<std::int64_t, kMaxQueues> tiles_before{};  // the tile's id + 1; 0 for none
@@ -47,6 +50,7 @@ void walk(const Stream& stream, const vp_npu_request& request,
   const Stream placed = decode_stream(encode(stream), "the compiler's stream");
   const Section& code = placed.entries.front().sections.front();
   ControlState state(/*parameter_block=*/0);
+  std::map<std::int64_t, std::int64_t> stored;  // words, by address
   Command command;
   for (std::size_t index = 0; code.instructions[index].opcode != Opcode::kEnd;) {
     const Instruction& instruction = code.instructions[index];
@@ -55,6 +59,14 @@ void walk(const Stream& stream, const vp_npu_request& request,
     ++index;
     if (info.unit != Unit::kSequencer) {
       visit(command);
+    } else if (info.opcode == Opcode::kScalarStore) {
+      const auto store = command.as<Scalar>();
+      for (std::int64_t byte = 0; byte < store.bytes; byte += kWord)
+        stored[store.a + byte] = static_cast<std::uint32_t>(store.b >> 8 * byte);
+    } else if (info.opcode == Opcode::kScalarLoad && command.as<Scalar>().a >= kActivations) {
+      const auto load = command.as<Scalar>();
+      state.set_register(load.result,
+                         stored[load.a] + (load.bytes > kWord ? stored[load.a + kWord] << 32 : 0));
     } else if (info.opcode == Opcode::kScalarLoad) {
       const auto load = command.as<Scalar>();
       // The one record stands for those of a whole batch.
@@ -62,9 +74,8 @@ void walk(const Stream& stream, const vp_npu_request& request,
           std::max<std::int64_t>(0, load.a - VP_NPU_PARAM_SEQUENCE) / VP_NPU_SEQUENCE_BYTES;
       state.set_register(load.result,
                          vp_npu_read32(&parameters.at(load.a - records * VP_NPU_SEQUENCE_BYTES)));
-    } else if (info.opcode != Opcode::kScalarStore && info.opcode != Opcode::kWait &&
-               info.opcode != Opcode::kWriteToken && info.opcode != Opcode::kCall &&
-               info.opcode != Opcode::kSetOperatingPoint) {
+    } else if (info.opcode != Opcode::kWait && info.opcode != Opcode::kWriteToken &&
+               info.opcode != Opcode::kCall && info.opcode != Opcode::kSetOperatingPoint) {
       const std::int64_t next = state.execute(command, code.offsets[index]);
       index =
           std::lower_bound(code.offsets.begin(), code.offsets.end(), next) - code.offsets.begin();
@@ -78,6 +89,8 @@ void unroll_layer(const Stream& stream, const Phase& phase, std::int64_t layer,
                   const CostModel& costs, std::int64_t mac_cols,
                   const std::function<void(const UnrolledTile&)>& visit) {
   vp_npu_request request{};
+  request.activations = kActivations;
+  request.routing_seed = 1;
   request.first_layer = layer;
   request.layers = request.steps = 1;
   request.position = phase.first_position;

@@ -97,7 +97,8 @@ bool absorb(const Graph& graph, std::size_t index, std::size_t result, Projectio
 void note_norm(const Graph& graph, std::size_t index, Projection& projection) {
   const Operator& before = graph.operators[index - 1];
   const auto* norm = std::get_if<Rowwise>(&before.work);
-  if (norm == nullptr || before.stage != graph.operators[index].stage) return;
+  if (norm == nullptr || projection.groups.exists() || before.stage != graph.operators[index].stage)
+    return;
   const bool is_norm = norm->opcode == Opcode::kRmsNorm || norm->opcode == Opcode::kLayerNorm;
   if (is_norm && norm->unit_cols == projection.in.cols && overlap(norm->out, projection.in) &&
       !overlap(norm->out, norm->a) && !is_read_after(graph, index, norm->out)) {

@@ -10,7 +10,7 @@ struct ViewLister {
   using Views = std::vector<View>;
   Views operator()(const Embedding& op) const { return {op.out}; }
   Views operator()(const Projection& op) const {
-    Views views{op.in};
+    Views views{op.in, op.groups, op.sources};
     if (op.norm) views.push_back(op.norm->a);
     for (const Segment& segment : op.segments) {
       views.push_back(segment.out);
@@ -32,6 +32,10 @@ struct ViewLister {
   Views operator()(const CacheReorder& /*op*/) const { return {}; }
   Views operator()(const Call& op) const { return op.views; }
   Views operator()(const RangeLimit& op) const { return {op.out, op.in}; }
+  Views operator()(const Routing& op) const {
+    return {op.weights, op.places, op.sources, op.groups, op.scores};
+  }
+  Views operator()(const Mixture& op) const { return {op.out, op.in, op.places, op.weights}; }
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ struct Activation {
   RowFormat format;
   std::int64_t rows = 0;   // if they are not the tokens'
   bool is_pinned = false;  // to bytes of DRAM that it shares with no other
+  std::int64_t rows_per_token = 1;
 };
 
 // Rows or columns that a checkpoint holds under one name.
@@ -53,6 +54,8 @@ struct Constant {
   bool in_panels = false;               // stored for the MAC array, not row by row
   std::int64_t input_block_cols = 0;    // of what it multiplies; a panel splits no such block
   std::int64_t windowed_first_row = 0;  // by position: where windowed layers find position 0
+  std::int64_t experts = 1;  // each has a matrix of this shape, and a part holds all their rows
+  bool in_adapter = false;   // a launch may name another place for it
 };
 
 // One layer's keys, and likewise its values.
@@ -149,6 +152,25 @@ struct Projection {
   std::size_t weights;
   std::vector<Segment> segments;
   std::optional<Rowwise> norm;  // the operator before, if only this one reads its result
+  // With Routing's `groups`, each group of rows takes its expert's weights. With its `sources`, the
+  // rows are gathered from `in`, which is pinned and has one for each token.
+  View groups, sources;
+};
+
+// Chooses each token's experts, and sorts all choices by expert. It writes the four pinned views.
+// The first three have a column for each choice, and are used as flat lists.
+struct Routing {
+  View weights;  // fp32: of each choice
+  View places;   // int32: where each choice stands in the sorted order
+  View sources;  // int32: the token of each sorted choice
+  View groups;   // int32: one row, see ExpertTable
+  View scores;   // fp32, with a column for each expert
+  bool normalises;
+};
+
+// Sums each token's rows of `in`, which is pinned and in Routing's order, times their weights.
+struct Mixture {
+  View out, in, places, weights;
 };
 
 // Attention over a cache, which already holds this pass's tokens or those of the audio.
@@ -210,11 +232,12 @@ struct Operator {
   std::string name;
   Stage stage;
   std::variant<Embedding, Projection, Rowwise, Attention, Sampling, MaskWrite, MaskedAttention,
-               CacheAppend, KeyRearrangement, CacheReorder, RangeLimit, Call>
+               CacheAppend, KeyRearrangement, CacheReorder, RangeLimit, Call, Routing, Mixture>
       work;
   std::int64_t rows = 0;  // if they are not the tokens'
   std::string placed_as;  // the name in `model.placement` that moves it
   std::int64_t part = 0;  // on another executor than the NPU: the call that runs it
+  std::int64_t rows_per_token = 1;
 };
 
 // A tensor that --dump can write once operator `after` has run.

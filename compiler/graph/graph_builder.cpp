@@ -21,7 +21,8 @@ void GraphBuilder::expose(const std::string& name, const View& view) {
 }
 
 View GraphBuilder::activation(const std::string& name, std::int64_t cols, const RowFormat& format) {
-  graph.activations.push_back({name, stage, cols, format, rows, /*is_pinned=*/rows != 0});
+  graph.activations.push_back(
+      {name, stage, cols, format, rows, /*is_pinned=*/rows != 0, rows_per_token});
   return {View::Kind::kActivation, graph.activations.size() - 1, 0, cols, format};
 }
 

@@ -15,11 +15,12 @@ class GraphBuilder {
   Graph graph;
   Stage stage = Stage::kInput;
   std::int64_t rows = 0;  // of what is added, if they are not the tokens'
+  std::int64_t rows_per_token = 1;
   std::string placed_as;  // likewise; see Operator
 
   template <class Work>
   void add(const std::string& name, const Work& work) {
-    graph.operators.push_back({name, stage, work, rows, placed_as});
+    graph.operators.push_back({name, stage, work, rows, placed_as, 0, rows_per_token});
   }
 
   // Lets --dump see `view` as it is after the last operator.

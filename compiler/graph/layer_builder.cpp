@@ -17,7 +17,10 @@ constexpr std::array kNonlinearities{Opcode::kSilu, Opcode::kGeluTanh, Opcode::k
 }  // namespace
 
 LayerBuilder::LayerBuilder(const Workload& workload)
-    : GraphBuilder(workload.precisions), model_(workload.model), precisions_(workload.precisions) {
+    : GraphBuilder(workload.precisions),
+      model_(workload.model),
+      precisions_(workload.precisions),
+      lora_(workload.lora) {
   graph.overlaps_dma = workload.overlaps_dma;
   if (workload.speech) {
     graph.cross_cache = {model_.kv_heads, workload.speech->positions, model_.head_dim,
@@ -83,23 +86,35 @@ void LayerBuilder::add_cross_attention(const View& hidden) {
 }
 
 void LayerBuilder::add_feed_forward(const View& hidden) {
-  const bool gated = model_.nonlinearity <= Nonlinearity::kGeglu;
-  placed_as = gated ? "gate_up_proj" : "up_proj";
+  placed_as = is_gated() ? "gate_up_proj" : "up_proj";
   const View input = norm_for_projection("ffn_norm", hidden);
+  View out;
+  if (model_.experts.count != 0) {
+    out = mix_experts(input);
+  } else {
+    const View active = activate(project(placed_as, input, widening_parts(""), model_.biases.ffn));
+    expose("ffn_activation", active);
+    placed_as = "down_proj";
+    out = project("down_proj", active, {{"down", model_.hidden_dim}}, model_.biases.ffn);
+  }
+  expose("down_proj", out);
+  add_block("ffn", hidden, out);
+}
+
+LayerBuilder::Parts LayerBuilder::widening_parts(const std::string& prefix) const {
+  Parts parts{{prefix + "up", model_.ffn_dim}};
+  if (is_gated()) parts.insert(parts.begin(), {prefix + "gate", model_.ffn_dim});
+  return parts;
+}
+
+View LayerBuilder::activate(const View& wide) {
   const std::int64_t width = model_.ffn_dim;
-  const View wide =
-      gated ? project("gate_up_proj", input, {{"gate", width}, {"up", width}}, model_.biases.ffn)
-            : project("up_proj", input, {{"up", width}}, model_.biases.ffn);
   const View first = wide.columns(0, width);
   const View active =
       is_integer(precisions_.projection_inputs) ? projection_input("ffn_activation", width) : first;
   add_elementwise("ffn_activation", kNonlinearities[static_cast<std::size_t>(model_.nonlinearity)],
-                  active, first, gated ? wide.columns(width, width) : View{});
-  expose("ffn_activation", active);
-  placed_as = "down_proj";
-  const View out = project("down_proj", active, {{"down", model_.hidden_dim}}, model_.biases.ffn);
-  expose("down_proj", out);
-  add_block("ffn", hidden, out);
+                  active, first, is_gated() ? wide.columns(width, width) : View{});
+  return active;
 }
 
 View LayerBuilder::norm_for_projection(const std::string& name, const View& input) {
@@ -110,12 +125,20 @@ View LayerBuilder::norm_for_projection(const std::string& name, const View& inpu
 }
 
 View LayerBuilder::project(const std::string& name, const View& input, Parts parts, bool has_bias) {
+  const std::vector<View> updates = adapt(name, input, parts);
   const std::size_t weights = matrix(name, input.cols, precisions_.weights, parts);
   const View out = activation(name, graph.constants[weights].rows);
   add(name, projection(out, input, weights));
   if (has_bias) {
     for (ConstantPart& part : parts) part.name += "_bias";
     add_elementwise(name + "_bias", Opcode::kAdd, out, out, vector(name + "_bias", parts));
+  }
+  std::int64_t first = 0;
+  for (std::size_t part = 0; part < parts.size(); first += parts[part++].size) {
+    if (!updates[part].exists()) continue;
+    const View own = out.columns(first, parts[part].size);
+    add_elementwise(graph.activations[updates[part].index].name + "_add", Opcode::kAdd, own, own,
+                    updates[part]);
   }
   return out;
 }

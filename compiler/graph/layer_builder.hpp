@@ -31,6 +31,14 @@ class LayerBuilder : public GraphBuilder {
   CacheOperators cache{*this};
 
  private:
+  // The next two are in expert_builder.cpp and lora_builder.cpp.
+  View mix_experts(const View& input);
+  // For each part, what the adapter adds to it; none if it is no target.
+  std::vector<View> adapt(const std::string& name, const View& input, const Parts& parts);
+
+  bool is_gated() const { return model_.nonlinearity <= Nonlinearity::kGeglu; }
+  Parts widening_parts(const std::string& prefix) const;
+  View activate(const View& wide);
   Attention attention_over(const std::string& name, const View& queries, const View& keys,
                            const View& values, bool is_causal);
   View quantised_for_projection(const std::string& name, const View& mixed);
@@ -41,6 +49,7 @@ class LayerBuilder : public GraphBuilder {
 
   const ModelShape& model_;
   const Precisions& precisions_;
+  const Lora& lora_;
 };
 
 }  // namespace vp_npu

@@ -52,7 +52,7 @@ std::int64_t pack(std::vector<LiveRange>& ranges) {
 }
 
 std::int64_t bytes_in(const Activation& activation, const Phase& phase) {
-  return phase.rows_of(activation.stage) * activation.format.bytes(activation.cols);
+  return phase.rows_of(activation) * activation.format.bytes(activation.cols);
 }
 
 bool may_stay(const Graph& graph, std::size_t activation) {
@@ -78,8 +78,7 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
     const std::size_t index = plan.placements.size();
     const Activation& activation = graph.activations[index];
     const bool stays = may_stay(graph, index) && bytes_in(activation, phase) <= largest;
-    const std::int64_t rows =
-        activation.rows != 0 ? activation.rows : phase.rows_of(activation.stage);
+    const std::int64_t rows = phase.rows_of(activation);
     const std::int64_t row_bytes = activation.format.bytes(activation.cols);
     const std::int64_t pitch = stays ? spread_pitch(row_bytes, rows) : row_bytes;
     const std::int64_t core_rows = stays && cores > 1 && rows > 1 ? ceil_div(rows, cores) : 0;
@@ -135,7 +134,7 @@ std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& ph
 std::vector<ActivationPlan> spread_plans(const Graph& graph, const Phase& phase,
                                          std::int64_t sram_bytes, std::int64_t cores) {
   // The fixed shapes' operators address their activations themselves.
-  if (phase.decodes() || phase.is_gemm() || cores == 1 || graph.cache.is_smart_mask()) return {};
+  if (phase.generates() || phase.is_gemm() || cores == 1 || graph.cache.is_smart_mask()) return {};
   std::vector<ActivationPlan> plans;
   for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
     const ActivationPlan plan = plan_activations(graph, phase, size, cores);

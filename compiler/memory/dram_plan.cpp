@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 #include "compiler/memory/beam_table.hpp"
 #include "compiler/memory/cache_layout.hpp"
@@ -31,13 +32,22 @@ void require_room(const Workload& workload, const Hardware& hardware, double wei
                    "raise hardware.dram.capacity_gb, or use narrower weights or a shorter context");
 }
 
+void line_up(DramPlan& dram) {
+  std::int64_t offset = 0;
+  for (DramRegion& region : dram.regions) {
+    region.offset = offset;
+    offset += round_up(region.bytes, kRegionAlignment);
+  }
+}
+
 }  // namespace
 
 void check_model_fits(const Graph& graph, const Workload& workload, const Hardware& hardware) {
   const auto layers = static_cast<double>(graph.layers);
   double weights = 0;
   for (const Constant& constant : graph.constants) {
-    weights += (constant.per_layer ? layers : 1) * lay_out(constant, hardware.mac_rows()).bytes;
+    weights += (constant.per_layer ? layers : 1) * constant.experts *
+               lay_out(constant, hardware.mac_rows()).bytes;
   }
   const CacheShape& shape = graph.cache;
   const double cache = 2 * (shape.is_kept ? layers : 1) * shape.sequences * shape.positions *
@@ -53,8 +63,10 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
     stream_bytes += round_up(2 * phase->stream.size(), kRegionAlignment);  // room for edits
   }
   std::int64_t activation_bytes = 0;
-  for (const PhasePlan& plan : plans)
+  for (const PhasePlan& plan : plans) {
     activation_bytes = std::max(activation_bytes, plan.phase.groups * plan.activations.dram_bytes);
+    if (plan.phase.verifies()) max_seq_len = std::max(max_seq_len, plan.phase.pass_tokens);
+  }
 
   const CacheShape& cache = target.graph.cache;
   const CacheShape& cross = target.graph.cross_cache;
@@ -65,14 +77,29 @@ void plan_dram(const Target& target, const std::vector<PhasePlan>& plans, std::i
       weight_bytes,
       cache.sequences * sequence_cache_bytes(target.graph),
       cross.sequences * target.graph.layers * CacheLayout(cross).layer_stride,
-      activation_bytes};
-  std::int64_t offset = 0;
-  for (std::size_t region = 0; region < sizes.size(); ++region) {
-    context.dram.regions[region] = {offset, sizes[region]};
-    offset += round_up(sizes[region], kRegionAlignment);
-  }
+      activation_bytes,
+      0};
+  for (std::size_t region = 0; region < sizes.size(); ++region)
+    context.dram.regions[region].bytes = sizes[region];
+  line_up(context.dram);
   for (CompiledPhase* phase : context.all_streams())
     phase->stream_offset += context.dram[RegionId::kStreams].offset;
+}
+
+void join_draft(Context& main, Context& draft) {
+  const std::int64_t streams_before = draft.dram[RegionId::kStreams].offset;
+  const std::int64_t own_weights = round_up(main.dram[RegionId::kWeights].bytes, kRegionAlignment);
+  const std::int64_t draft_weights = std::exchange(draft.dram[RegionId::kWeights].bytes, 0);
+  line_up(draft.dram);
+  main.dram[RegionId::kWeights].bytes = own_weights + draft_weights;
+  main.dram[RegionId::kDraft].bytes = draft.dram.bytes();
+  line_up(main.dram);
+
+  for (DramRegion& region : draft.dram.regions) region.offset += main.dram[RegionId::kDraft].offset;
+  draft.dram[RegionId::kWeights] = {main.dram[RegionId::kWeights].offset + own_weights,
+                                    draft_weights};
+  for (CompiledPhase* phase : draft.all_streams())
+    phase->stream_offset += draft.dram[RegionId::kStreams].offset - streams_before;
 }
 
 void check_context_fits(const Context& context, const Workload& workload,

@@ -15,9 +15,10 @@ namespace vp_npu {
 inline Range pinned_weights(const Graph& graph, const WeightImage& image, const Phase& phase,
                             std::int64_t cache_bytes) {
   if (!phase.decodes() || phase.tokens < 2 || graph.beams > 1 || phase.stages > 1) return {0, 0};
-  const std::int64_t bytes = std::min(cache_bytes, image.bytes);
+  const std::int64_t end = image.adapter_offset;
+  const std::int64_t bytes = std::min(cache_bytes, end);
   const std::int64_t later_layers = graph.layers - graph.layer_runs.front().first;
-  return {std::min(image.bytes - later_layers * image.layer_bytes, image.bytes - bytes), bytes};
+  return {std::min(end - later_layers * image.layer_bytes, end - bytes), bytes};
 }
 
 // Of a step's weights, over the launch.

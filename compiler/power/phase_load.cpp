@@ -38,12 +38,13 @@ PhaseLoad::PhaseLoad(const Target& target, const PhasePlan& plan, double static_
     whole.time_ns = plan.estimates_ms[index] * 1e6;
 
     const bool is_once =
-        op.stage == Stage::kSetup || (op.stage == Stage::kHead && !phase.decodes());
+        op.stage == Stage::kSetup || (op.stage == Stage::kHead && !phase.generates());
     const bool has_own_rows = op.stage == Stage::kHead || op.rows != 0;
     for (const bool is_last : {false, true}) {
       if (is_once && is_last == (op.stage == Stage::kSetup) && pass_tokens < phase.tokens) continue;
-      const Pass pass{has_own_rows ? phase.rows_of(op) : pass_tokens * phase.sequences,
-                      phase.first_position + (is_last ? phase.tokens - pass_tokens : 0)};
+      const Pass pass{
+          has_own_rows ? phase.rows_of(op) : pass_tokens * phase.sequences * op.rows_per_token,
+          phase.first_position + (is_last ? phase.tokens - pass_tokens : 0)};
       PassLoad& loads = passes_[is_last ? 1 : 0];
       (op.stage == Stage::kLayer ? loads.layer : loads.rest)
           .push_back(is_once ? whole : load_of(pass_cost(op, tiling, context, pass)));

@@ -71,14 +71,14 @@ class PhasePlanner {
     add_option(phase.plan, 0);
   }
 
-  bool decodes() const { return phase_.plan.phase.decodes(); }
+  bool decodes() const { return phase_.plan.phase.generates(); }
   bool saves_energy() const { return phase_.plan.phase.policy == TilePolicy::kMinEnergy; }
   double runs() const { return phase_.runs; }
 
   // For a launch, its end, and an interrupt for each token.
   double host_pj() const {
     const Parameters& keys = hardware_.platform;
-    const std::int64_t interrupts = 1 + (decodes() ? phase_.plan.phase.tokens : 0);
+    const std::int64_t interrupts = 1 + (decodes() ? phase_.plan.phase.head_runs() : 0);
     return 1e3 * keys.real("power.host_mw") *
            (keys.real("host.launch_us") + interrupts * keys.real("host.interrupt_us"));
   }

@@ -17,6 +17,8 @@ void schedule(const KeyRearrangement& op, const Tiling& tiling, OperatorScope& s
 void schedule(const CacheReorder& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const Call& op, const Tiling& tiling, OperatorScope& scope);
 void schedule(const RangeLimit& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const Routing& op, const Tiling& tiling, OperatorScope& scope);
+void schedule(const Mixture& op, const Tiling& tiling, OperatorScope& scope);
 
 // Rows of weights that were brought into SRAM as they are stored.
 inline OperandOf<Expr> stored_rows(const Expr& address, const WeightFormat& format,

@@ -120,7 +120,8 @@ Location OperatorScope::locate(const View& view, const Place& place) const {
 
 Expr OperatorScope::constant_address(std::size_t index) const {
   const StoredConstant& stored = target.weights.constants[index];
-  return pass.weights + pass.layer * stored.layer_stride + stored.offset;
+  return (target.graph.constants[index].in_adapter ? pass.adapter : pass.weights) +
+         pass.layer * stored.layer_stride + expert * stored.expert_stride + stored.offset;
 }
 
 }  // namespace vp_npu

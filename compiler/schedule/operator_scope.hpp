@@ -15,6 +15,7 @@ namespace vp_npu {
 // What is known only at run time.
 struct PassValues {
   Expr weights, activations;  // the regions' addresses
+  Expr adapter;               // the weights' address that puts the adapter where it lies
   Expr token_ids;             // an address too
   std::int64_t token_pitch = kWordBytes;
   Expr tokens;
@@ -59,6 +60,7 @@ class OperatorScope : public CoreProgram {
   OperatorScope(const CoreProgram& shared, const Tiling& tiling);
 
   const DmaRoles dma;
+  Expr expert;  // whose constants are meant
 
   // Makes the queues take part in this operator. Like `ring`, it belongs outside all loops.
   void join(const Queues& queues);

@@ -31,6 +31,7 @@ class Program {
   Expr max(const Expr& a, const Expr& b);
   Expr clamp(const Expr& value, std::int64_t highest) { return max(0, min(value, highest)); }
   Expr less(const Expr& a, const Expr& b);
+  Expr multiply(const Expr& a, const Expr& b) { return scalar(Opcode::kScalarMul, a, b); }
   Expr divide(const Expr& value, std::int64_t divisor);
   Expr divide_up(const Expr& value, std::int64_t divisor) {
     return divide(value + (divisor - 1), divisor);

@@ -1,5 +1,6 @@
 // Each output tile gathers its sums in fp32 over the whole depth, and then goes through its
 // segment's steps.
+#include "compiler/memory/expert_table.hpp"
 #include "compiler/schedule/epilogue.hpp"
 #include "compiler/schedule/operator_schedules.hpp"
 #include "compiler/tiling/projection_tiles.hpp"
@@ -17,7 +18,6 @@ class ProjectionSchedule {
         program_(scope.program),
         layout_(scope.target.weights.constants[op.weights].layout),
         format_(scope.target.graph.constants[op.weights].format),
-        weights_(scope.constant_address(op.weights)),
         input_(scope, tiling.normalises ? op.norm->a : op.in, tiling[BufferUse::kInput]),
         loader_(input_loader(scope.dma, tiling)),
         sums_ring_(scope.ring({kMacQueue, kVectorQueue}, tiling.slots)) {
@@ -32,19 +32,56 @@ class ProjectionSchedule {
     if (tiling_.caches_weights) {
       scope_.join(scope_.stream.lanes());
       scope_.stream.fill_cache(
-          weights_, std::min(layout_.bytes, scope_.target.hardware.weight_cache_bytes()));
+          scope_.constant_address(op_.weights),
+          std::min(layout_.bytes, scope_.target.hardware.weight_cache_bytes()));
     }
     scope_.share_stream();
     if (tiling_.normalises) load_gains();
-    scope_.each_rows(scope_.pass.tokens, [&](const Span& rows, const Span& /*all*/) {
-      if (tiling_.keeps_input) keep_input(rows);
-      for (const Segment& segment : op_.segments) each_tile(segment, rows);
-      if (tiling_.keeps_input) input_ring_->pass_on();
-    });
+    op_.groups.exists() ? project_groups() : project({0, scope_.pass.tokens});
     if (tiling_.caches_weights) scope_.stream.forget_cache();
   }
 
  private:
+  void project(const Span& group) {
+    scope_.each_rows(group.count, [&](const Span& own, const Span& /*all*/) {
+      const Span rows{group.first + own.first, own.count};
+      if (op_.sources.exists()) load_sources(rows);
+      if (tiling_.keeps_input) keep_input(rows);
+      for (const Segment& segment : op_.segments) each_tile(segment, rows);
+      if (tiling_.keeps_input) input_ring_->pass_on();
+    });
+  }
+
+  // Routing has left no core's sequencer ahead of the table.
+  void project_groups() {
+    const Expr table = scope_.locate(op_.groups).address;
+    program_.loop(program_.load(table + ExpertTable::kGroupCount, kWordBytes), [&](const Expr& at) {
+      const Expr group = program_.load(table + ExpertTable::kGroups + at * ExpertTable::kGroupBytes,
+                                       ExpertTable::kGroupBytes);
+      const Expr upper = program_.divide(group, ExpertTable::kDigit);
+      scope_.expert = program_.divide(upper, ExpertTable::kDigit);
+      project({upper - scope_.expert * ExpertTable::kDigit, group - upper * ExpertTable::kDigit});
+    });
+  }
+
+  // The gathers that read them follow on the same engine.
+  void load_sources(const Span& rows) {
+    program_.transfer(Opcode::kLoad, loader_,
+                      {rows.count * kWordBytes,
+                       1,
+                       1,
+                       {scope_.locate(op_.sources).address + rows.first * kWordBytes},
+                       {slot_address(tiling_[BufferUse::kTokenIds])}});
+  }
+
+  void load_input(const Tile& tile, const Expr& slot = 0) {
+    if (!op_.sources.exists()) return input_.load(loader_, tile, slot);
+    program_.scope([&] {
+      input_.gather(loader_, tile, slot_address(tiling_[BufferUse::kTokenIds]),
+                    program_.divide(scope_.pass.tokens, op_.sources.cols), slot);
+    });
+  }
+
   TileAccess gains() const { return {scope_, op_.norm->b, tiling_[BufferUse::kSecondInput]}; }
   TileAccess biases() const { return {scope_, op_.norm->c, tiling_[BufferUse::kThirdInput]}; }
   Tile whole(const Span& rows) const { return {rows, {0, 1}, op_.in.cols}; }
@@ -59,7 +96,7 @@ class ProjectionSchedule {
   void keep_input(const Span& rows) {
     input_ring_->acquire();
     if (input_.staged()) {
-      input_.load(loader_, whole(rows));
+      load_input(whole(rows));
       input_ring_->pass_on();
     }
     if (!tiling_.normalises) return;
@@ -105,7 +142,7 @@ class ProjectionSchedule {
     Expr slot;
     if (streams_input) {
       slot = input_ring_->acquire();
-      input_.load(loader_, inputs, slot);
+      load_input(inputs, slot);
       input_ring_->pass_on();
     }
     MatmulOf<Expr> product{tile.rows.count, 0, inputs.units.count * panels.cols};
@@ -146,9 +183,10 @@ class ProjectionSchedule {
     for (const std::int64_t first_row : first_rows) {
       const Expr offset =
           depth.first * panels.pitch + (channels.first + first_row) * panels.row_bytes;
-      scope_.stream.load_weights({weights_ + offset + panels.offset, channels.count,
-                                  panels.row_bytes, depth.count, panels.pitch, panel_pitch},
-                                 next);
+      scope_.stream.load_weights(
+          {scope_.constant_address(op_.weights) + offset + panels.offset, channels.count,
+           panels.row_bytes, depth.count, panels.pitch, panel_pitch},
+          next);
       next = next + channels.count * panels.row_bytes;
     }
     scope_.stream.deliver();
@@ -161,7 +199,6 @@ class ProjectionSchedule {
   Program& program_;
   const MatrixLayout& layout_;
   const WeightFormat& format_;
-  Expr weights_;
   TileAccess input_;  // before its norm, if that is done here
   QueueId loader_;
   Ring& sums_ring_;

@@ -1,41 +1,8 @@
 // Operators that take each tile through the vector unit once.
 #include "compiler/schedule/operator_schedules.hpp"
+#include "compiler/schedule/vector_pipeline.hpp"
 
 namespace vp_npu {
-namespace {
-
-// Load, vector unit, delivery; without the transfers that an operator does not need.
-class VectorPipeline {
- public:
-  VectorPipeline(OperatorScope& scope, bool loads, bool delivers, std::int64_t slots)
-      : loads_(loads), loader_(scope.dma.load(delivers)), storer_(scope.dma.store()) {
-    Queues stages{kVectorQueue};
-    if (loads) stages.insert(stages.begin(), loader_);
-    if (delivers) stages.push_back(storer_);
-    ring_ = &scope.ring(stages, slots);
-  }
-
-  template <class Load, class Compute>
-  void run(const Tile& tile, const TileAccess& output, const Load& load, const Compute& compute) {
-    const Expr slot = ring_->acquire();
-    if (loads_) {
-      load(loader_, slot);
-      ring_->pass_on();
-    }
-    compute(slot);
-    ring_->pass_on();
-    if (!output.delivers()) return;
-    output.deliver(storer_, tile, slot);
-    ring_->pass_on();
-  }
-
- private:
-  bool loads_;
-  QueueId loader_, storer_;
-  Ring* ring_;
-};
-
-}  // namespace
 
 void schedule(const Rowwise& op, const Tiling& tiling, OperatorScope& scope) {
   Program& program = scope.program;

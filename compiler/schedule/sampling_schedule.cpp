@@ -28,6 +28,7 @@ class SamplingSchedule {
         ring_(scope.ring({dma_, kVectorQueue}, tiling.slots)) {}
 
   void emit() {
+    if (verifies()) return program_.loop(scope_.pass.tokens, [&](const Expr& row) { choose(row); });
     program_.loop(scope_.sequences.count(), [&](const Expr& sequence) {
       const Expr done = scope_.plan.phase.decodes() && scope_.sequences.count() > 1
                             ? scope_.sequences.load(sequence, VP_NPU_SEQUENCE_DONE)
@@ -37,45 +38,51 @@ class SamplingSchedule {
   }
 
  private:
-  void choose(const Expr& sequence) {
+  // A row of the logits is a sequence, or one of the tokens that are being verified.
+  bool verifies() const { return scope_.plan.phase.verifies(); }
+  Expr sequence_of(const Expr& row) const { return verifies() ? 0 : row; }
+
+  void choose(const Expr& row) {
     if (ranks()) {
       drawing_.alpha = float_field(1);
-      return choose(sequence, Way::kRank, op_.rule.candidates);
+      return choose(row, Way::kRank, op_.rule.candidates);
     }
-    const auto field = [&](std::int64_t offset) { return scope_.sequences.load(sequence, offset); };
+    const auto field = [&](std::int64_t offset) {
+      return scope_.sequences.load(sequence_of(row), offset);
+    };
     const auto when = [&](const Expr& condition, const std::function<void()>& body) {
       program_.loop(condition, [&](const Expr& /*once*/) { body(); });
     };
     const Expr inverse_temperature = field(VP_NPU_SEQUENCE_INVERSE_TEMPERATURE);
     const Expr draws = program_.min(inverse_temperature, 1);
     drawing_ = {};
-    when(1 - draws, [&] { choose(sequence, Way::kGreedy, 0); });
+    when(1 - draws, [&] { choose(row, Way::kGreedy, 0); });
     when(draws, [&] {
       drawing_.alpha = inverse_temperature;
       const Expr position = field(VP_NPU_SEQUENCE_POSITION);
-      drawing_.seed =
-          field(VP_NPU_SEQUENCE_SEED) * kPositions + position + scope_.pass.tokens_before;
+      drawing_.seed = field(VP_NPU_SEQUENCE_SEED) * kPositions + position +
+                      scope_.pass.tokens_before + (verifies() ? row : 0);
       top_p_ = field(VP_NPU_SEQUENCE_TOP_P);
       const Expr top_k =
           program_.min(field(VP_NPU_SEQUENCE_TOP_K), op_.rule.most_candidates(op_.logits.cols));
-      when(program_.min(top_k, 1), [&] { choose(sequence, Way::kTopK, top_k); });
+      when(program_.min(top_k, 1), [&] { choose(row, Way::kTopK, top_k); });
       when(1 - top_k, [&] {
         // The bits of positive floats are in the order of their values.
         const Expr cuts = program_.less(top_p_, float_field(1));
-        when(1 - cuts, [&] { choose(sequence, Way::kDrawFromAll, 0); });
+        when(1 - cuts, [&] { choose(row, Way::kDrawFromAll, 0); });
         when(cuts, [&] {
-          choose(sequence, Way::kNucleusOfAll, std::min(op_.logits.cols, kNucleusCandidates));
+          choose(row, Way::kNucleusOfAll, std::min(op_.logits.cols, kNucleusCandidates));
         });
       });
     });
   }
 
-  void choose(const Expr& sequence, Way way, const Expr& candidates) {
+  void choose(const Expr& row, Way way, const Expr& candidates) {
     const TileAccess logits(scope_, op_.logits, tiling_[BufferUse::kInput]);
     const TileAccess allowed(scope_, op_.allowed, tiling_[BufferUse::kSecondInput],
                              {0, token_rule()});
     program_.tiles(op_.logits.cols, tiling_.cols, [&](const Span& cols) {
-      const Tile tile{{sequence, 1}, cols};
+      const Tile tile{{row, 1}, cols};
       const Expr slot = ring_.acquire();
       logits.load(dma_, tile, slot);
       if (op_.allowed.exists()) allowed.load(dma_, {{0, 1}, cols}, slot);
@@ -87,14 +94,16 @@ class SamplingSchedule {
     order(program_, {kVectorQueue}, {dma_});
     const Expr tokens =
         ranks() ? tokens_at(best_ids_.address, op_.rule.candidates) : tokens_at(token_.address, 1);
-    store(tokens, 1, scope_.sequences.field(sequence, VP_NPU_SEQUENCE_NEXT_TOKEN));
-    if (ranks()) report_candidates(sequence, tokens);
+    store(tokens, 1,
+          verifies() ? scope_.pass.token_ids + row * kWordBytes
+                     : scope_.sequences.field(row, VP_NPU_SEQUENCE_NEXT_TOKEN));
+    if (ranks()) report_candidates(row, tokens);
   }
 
   bool ranks() const { return scope_.target.graph.beams > 1; }
 
   Expr token_rule() {
-    if (!op_.allowed.exists() || scope_.plan.phase.decodes())
+    if (!op_.allowed.exists() || scope_.plan.phase.generates())
       return static_cast<std::int64_t>(TokenRule::kLaterToken);
     return program_.less(0, program_.load(parameter(VP_NPU_PARAM_DETECTS_LANGUAGE), kWordBytes));
   }

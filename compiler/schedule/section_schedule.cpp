@@ -21,6 +21,7 @@ SectionSchedule::SectionSchedule(const Target& target, const PhasePlan& plan, st
   program_.keep_semaphores();
   pass_.weights = program_.load(parameter(VP_NPU_PARAM_WEIGHTS), kAddressBytes);
   pass_.activations = program_.load(parameter(VP_NPU_PARAM_ACTIVATIONS), kAddressBytes);
+  if (target.weights.adapter_offset != target.weights.bytes) pass_.adapter = adapter_base();
   pass_.layers = launch_layers();
   if (sequences_.count() == 1 && plan.phase.stages == 1) start_ = sequences_.place_of(0);
 }
@@ -34,6 +35,8 @@ std::vector<Instruction> SectionSchedule::build() && {
     target_.graph.offload == Offload::kServes ? serve_layers() : serve_parts();
   } else if (phase.decodes()) {
     phase.stages > 1 ? decode_in_pipeline() : decode();
+  } else if (phase.verifies()) {
+    verify();
   } else if (phase.encodes()) {
     encode();
   } else if (phase.is_gemm()) {
@@ -53,6 +56,18 @@ Expr SectionSchedule::first_sequence() {
   if (std::max(graph.cache.sequences, graph.cross_cache.sequences) == plan_.phase.sequences)
     return 0;
   return program_.load(parameter(VP_NPU_PARAM_SEQUENCE_INDEX), kWordBytes);
+}
+
+Expr SectionSchedule::adapter_base() {
+  Expr base = program_.counter(0);
+  program_.assign(base, pass_.weights);
+  program_.scope([&] {
+    const Expr named = program_.load(parameter(VP_NPU_PARAM_ADAPTER), kAddressBytes);
+    program_.loop(program_.min(named, 1), [&](const Expr& /*once*/) {
+      program_.assign(base, named - target_.weights.adapter_offset);
+    });
+  });
+  return base;
 }
 
 // The parameter block's range is the decoder's.
@@ -101,6 +116,22 @@ void SectionSchedule::decode() {
         head(0, 1);
         sequences_.end_step();
         program_.break_if(sequences_.are_all_done());
+      },
+      LoopMark::kStep);
+}
+
+// The tokens come as a prompt, and each is replaced by the one that the model chooses after it. The
+// host then moves the position past those that it accepts.
+void SectionSchedule::verify() {
+  const Expr prompt = sequences_.load(0, VP_NPU_SEQUENCE_PROMPT, kAddressBytes);
+  const Expr length = sequences_.load(0, VP_NPU_SEQUENCE_LENGTH);
+  program_.loop(
+      1,
+      [&](const Expr& /*step*/) {
+        start_chunk(prompt, length, 0);
+        body();
+        head(0, 1);
+        program_.wait_for_all();
       },
       LoopMark::kStep);
 }
@@ -192,7 +223,7 @@ void SectionSchedule::head_of_prompt(const Expr& length) {
 }
 
 void SectionSchedule::head(const Expr& last_row, const Expr& tokens_before) {
-  pass_.tokens = sequences_.count();
+  if (!plan_.phase.verifies()) pass_.tokens = sequences_.count();
   pass_.real_tokens.reset();
   pass_.place = {};
   pass_.tokens_done = 0;
@@ -208,7 +239,7 @@ void SectionSchedule::run(Stage stage) {
     const Tiling& tiling = plan_.tilings[index];
     if (op.stage != stage || op.part != part_ || tiling.is_absorbed) continue;
     program_.set_operator(plan_.operator_id(index));
-    pass_.tokens = op.rows != 0 ? op.rows : tokens;
+    pass_.tokens = op.rows != 0 ? op.rows : tokens * op.rows_per_token;
     program_.scope([&] {
       OperatorScope scope({core_, program_, stream_, sequences_, target_, plan_, pass_}, tiling);
       std::visit([&](const auto& work) { schedule(work, tiling, scope); }, op.work);

@@ -16,10 +16,12 @@ class SectionSchedule {
 
  private:
   Expr first_sequence();
+  Expr adapter_base();
   Span launch_layers();
   void encode();
   void prefill();
   void decode();
+  void verify();
 
   // Each sets up `pass_`.
   void start_encoding();

@@ -25,6 +25,20 @@ void TileAccess::store(QueueId queue, const Tile& tile, const Expr& slot) const 
   if (!staged()) copy_to_others(queue, transfer);
 }
 
+void TileAccess::gather(QueueId queue, const Tile& tile, const Expr& indices, const Expr& limit,
+                        const Expr& slot) const {
+  const TransferOf<Expr> row =
+      to_buffer({{0, 1}, tile.units, tile.unit_cols, tile.first_col}, slot);
+  program_.transfer(Opcode::kGather, queue,
+                    {row.run_bytes,
+                     1,
+                     tile.rows.count,
+                     {row.from.address, 0, location_.pitch},
+                     {row.to.address, 0, buffer_.pitch},
+                     indices,
+                     limit});
+}
+
 void TileAccess::deliver(QueueId queue, const Tile& tile, const Expr& slot) const {
   if (staged()) return store(queue, tile, slot);
   TransferOf<Expr> transfer = to_buffer(tile, slot);

@@ -43,6 +43,10 @@ class TileAccess {
   // Between the matrix and the buffer, wherever the matrix lives.
   void load(QueueId queue, const Tile& tile, const Expr& slot = 0) const;
   void store(QueueId queue, const Tile& tile, const Expr& slot = 0) const;
+  // For a matrix in DRAM: as `load`, but takes the rows whose numbers, all below `limit`, are in
+  // SRAM at `indices`.
+  void gather(QueueId queue, const Tile& tile, const Expr& indices, const Expr& limit,
+              const Expr& slot = 0) const;
   // From where `operand` is to wherever else the matrix lives: DRAM, or the other cores.
   void deliver(QueueId queue, const Tile& tile, const Expr& slot = 0) const;
 

@@ -77,6 +77,8 @@ void offer_tilings(const CacheAppend& op, const Offering& to);
 void offer_tilings(const KeyRearrangement& op, const Offering& to);
 void offer_tilings(const CacheReorder& op, const Offering& to);
 void offer_tilings(const RangeLimit& op, const Offering& to);
+void offer_tilings(const Routing& op, const Offering& to);
+void offer_tilings(const Mixture& op, const Offering& to);
 inline void offer_tilings(const Call& /*op*/, const Offering& to) {
   to.offer({});
 }
@@ -94,6 +96,8 @@ Cost cost_of(const KeyRearrangement& op, const Tiling& tiling, const TilingConte
              Pass pass);
 Cost cost_of(const CacheReorder& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 Cost cost_of(const RangeLimit& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const Routing& op, const Tiling& tiling, const TilingContext& context, Pass pass);
+Cost cost_of(const Mixture& op, const Tiling& tiling, const TilingContext& context, Pass pass);
 // No choice of the NPU's changes it.
 inline Cost cost_of(const Call& /*op*/, const Tiling& /*tiling*/, const TilingContext& /*context*/,
                     Pass /*pass*/) {

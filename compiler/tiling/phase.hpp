@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -10,7 +11,8 @@
 
 namespace vp_npu {
 
-enum class PhaseKind : std::uint8_t { kPrefill, kDecode, kGemm, kEncoder };
+// Verifying is one pass over a few tokens, which chooses the successor of each.
+enum class PhaseKind : std::uint8_t { kPrefill, kDecode, kGemm, kEncoder, kVerify };
 
 struct Phase {
   PhaseKind kind;
@@ -28,14 +30,19 @@ struct Phase {
   bool decodes() const { return kind == PhaseKind::kDecode; }
   bool is_gemm() const { return kind == PhaseKind::kGemm; }
   bool encodes() const { return kind == PhaseKind::kEncoder; }
+  bool verifies() const { return kind == PhaseKind::kVerify; }
+  bool generates() const { return decodes() || verifies(); }
   std::string name() const {
-    return is_gemm() ? "gemm" : encodes() ? "encoder" : decodes() ? "decode" : "prefill";
+    constexpr std::array kNames{"prefill", "decode", "gemm", "encoder", "verify"};
+    return kNames[static_cast<std::size_t>(kind)];
   }
-  std::int64_t rows_of(Stage stage) const {
-    return sequences * (stage == Stage::kHead ? 1 : pass_tokens);
-  }
-  std::int64_t rows_of(const Operator& op) const {
-    return op.rows != 0 ? op.rows : rows_of(op.stage);
+  std::int64_t head_runs() const { return generates() ? tokens / pass_tokens : 1; }
+  // Of an operator or an activation.
+  template <class Part>
+  std::int64_t rows_of(const Part& part) const {
+    if (part.rows != 0) return part.rows;
+    return part.rows_per_token * sequences *
+           (part.stage == Stage::kHead && !verifies() ? 1 : pass_tokens);
   }
 };
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "compiler/memory/weight_cache.hpp"
+#include "compiler/tiling/expert_load.hpp"
 #include "compiler/tiling/projection_tiles.hpp"
 #include "compiler/tiling/sharing.hpp"
 
@@ -180,7 +181,19 @@ class ProjectionCost {
 }  // namespace
 
 Cost cost_of(const Projection& op, const Tiling& tiling, const TilingContext& context, Pass pass) {
-  return ProjectionCost(op, tiling, context, pass).total();
+  if (!op.groups.exists()) return ProjectionCost(op, tiling, context, pass).total();
+  // Three equally likely loads with the variance of the true ones.
+  const ExpertLoad load(op, context.graph, pass.tokens);
+  Cost total;
+  for (const double deviations : {-std::sqrt(1.5), 0.0, std::sqrt(1.5)}) {
+    total.add(ProjectionCost(op, tiling, context, {load.rows(deviations), pass.position}).total(),
+              load.busy_experts() / 3);
+  }
+  const double launches_ns =
+      (load.busy_experts() - 1) * context.costs.operator_cycles * context.costs.cycle_ns;
+  total.time_ns -= launches_ns;
+  total.least_ns -= launches_ns;
+  return total;
 }
 
 }  // namespace vp_npu

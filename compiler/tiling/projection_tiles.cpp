@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/tiling/expert_load.hpp"
 #include "compiler/tiling/sharing.hpp"
 
 namespace vp_npu {
@@ -16,6 +17,7 @@ constexpr std::int64_t kFewRows = 12;
 // How many widths are tried, from the widest that fits down.
 constexpr std::int64_t kWidthsOfRereading = 16;
 constexpr std::int64_t kOtherWidths = 5;
+constexpr double kRoomyDeviations = 2.5;
 
 class ProjectionOffers {
  public:
@@ -93,8 +95,8 @@ class ProjectionOffers {
 
   void offer(Tiling tiling, std::int64_t tokens) const {
     to_.offer(tiling);
-    tiling.caches_weights =
-        context_.weight_cache_bytes != 0 && !context_.phase.decodes() && tiling.rows < tokens;
+    tiling.caches_weights = context_.weight_cache_bytes != 0 && !context_.phase.decodes() &&
+                            tiling.rows < tokens && !op_.groups.exists();
     if (tiling.caches_weights) to_.offer(tiling);
   }
 
@@ -114,6 +116,8 @@ class ProjectionOffers {
     } else if (context_.staged(op_.in)) {
       tiling[BufferUse::kInput] = {tiling.rows, op_.in.bytes(tiling.depth * panels_.cols), 2};
     }
+
+    if (op_.sources.exists()) tiling[BufferUse::kTokenIds] = {tiling.rows, op_.sources.bytes(1)};
 
     const std::int64_t strip =
         std::max(ceil_div(tiling.rows, kMostStrips), kLeastStripElements / tiling.cols);
@@ -146,7 +150,11 @@ class ProjectionOffers {
 }  // namespace
 
 void offer_tilings(const Projection& op, const Offering& to) {
-  ProjectionOffers(op, to).offer_all();
+  Offering sized = to;
+  // An expert with more rows than the tiles were cut for reads its weights once more.
+  if (op.groups.exists())
+    sized.pass.tokens = ExpertLoad(op, to.context.graph, to.pass.tokens).rows(kRoomyDeviations);
+  ProjectionOffers(op, sized).offer_all();
 }
 
 }  // namespace vp_npu

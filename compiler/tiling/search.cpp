@@ -56,7 +56,7 @@ class Search {
         room_(sram_bytes - plan_.activations.sram_bytes),
         unshared_(target.graph.operators.size()) {
     const std::int64_t largest = std::min(kLargestSlot, room_ / kStreamSlots);
-    for (const std::int64_t slot : slot_sizes(room_, phase.decodes() ? 4 : 2)) {
+    for (const std::int64_t slot : slot_sizes(room_, phase.generates() ? 4 : 2)) {
       if (slot <= largest && slot * kSlotRange >= largest) try_slot(slot);
     }
     for (const std::int64_t slot : slot_sizes(room_, 16)) {
@@ -72,7 +72,7 @@ class Search {
  private:
   double runs_of(const Operator& op) const {
     const Phase& phase = plan_.phase;
-    if (op.stage == Stage::kHead && !phase.decodes()) return 1;
+    if (op.stage == Stage::kHead && !phase.generates()) return 1;
     return static_cast<double>(ceil_div(phase.tokens, phase.pass_tokens)) *
            (op.stage == Stage::kLayer ? context_.graph.layers_to_run() : 1);
   }
@@ -189,12 +189,12 @@ Cost phase_cost(const Operator& op, const Tiling& tiling, const TilingContext& c
     return total;
   }
   if (op.stage == Stage::kHead || op.rows != 0) {
-    add({phase.rows_of(op), 0}, phase.decodes() ? phase.tokens : 1);
+    add({phase.rows_of(op), 0}, phase.head_runs());
     return total;
   }
   std::int64_t position = phase.first_position;
   for_each_size(phase.tokens, phase.pass_tokens, [&](auto tokens, auto passes) {
-    add({tokens * phase.sequences, position + tokens * (passes - 1) / 2},
+    add({tokens * phase.sequences * op.rows_per_token, position + tokens * (passes - 1) / 2},
         passes * (op.stage == Stage::kLayer ? context.graph.layers_to_run() : 1));
     position += tokens * passes;
   });

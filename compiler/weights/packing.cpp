@@ -11,15 +11,17 @@ namespace {
 
 constexpr std::int64_t kRowsAtOnce = 64;
 
-void read_row(const Constant& constant, std::int64_t layer, std::int64_t row,
+void read_row(const Constant& constant, Instance instance, std::int64_t row,
               const WeightSource& source, float* values) {
   if (constant.formula) return constant.formula(source, row, values);
   for (const ConstantPart& part : constant.parts) {
     if (constant.parts_are_columns) {
-      source({part.name, layer, row, part.size}, values);
+      source({part.name, instance.layer, row, part.size}, values);
       values += part.size;
     } else {
-      if (row < part.size) return source({part.name, layer, row, constant.cols}, values);
+      if (row < part.size)
+        return source({part.name, instance.layer, instance.expert * part.size + row, constant.cols},
+                      values);
       row -= part.size;
     }
   }
@@ -46,7 +48,7 @@ void pack_panel_row(const WeightFormat& format, const Panels& panels, float* val
 
 }  // namespace
 
-void pack_constant(const Constant& constant, const MatrixLayout& layout, std::int64_t layer,
+void pack_constant(const Constant& constant, const MatrixLayout& layout, Instance instance,
                    const WeightSource& source, std::int64_t offset, const ByteSink& sink) {
   std::vector<float> values(std::min(kRowsAtOnce, constant.rows) * constant.cols);
   std::vector<std::uint8_t> bytes;
@@ -62,7 +64,7 @@ void pack_constant(const Constant& constant, const MatrixLayout& layout, std::in
     };
 
     for (std::int64_t row = 0; row < rows; ++row)
-      read_row(constant, layer, first + row, source, row_values(row));
+      read_row(constant, instance, first + row, source, row_values(row));
     if (layout.has_row_scales) {
       write(layout.row_scales_offset, bytes_of(kScaleType), [&](float* row, std::uint8_t* out) {
         take_scale(constant.format.stored, row, constant.cols, out);

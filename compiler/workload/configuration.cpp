@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/workload/draft_section.hpp"
 #include "compiler/workload/memory_section.hpp"
 #include "compiler/workload/model_request.hpp"
 #include "compiler/workload/named_plugins.hpp"
@@ -24,6 +25,7 @@ class Layering {
       : source_(source),
         request_(request),
         values_(source, notices_),
+        draft_(source, notices_),
         hardware_(with_set_plugins(request, catalogue), presets_folder(request.shipped), notices_,
                   request.load_plugin) {}
 
@@ -31,6 +33,7 @@ class Layering {
 
   Configuration finish(const Settings& workload) {
     apply(request_.model ? with_model(workload, request_, notices_) : workload);
+    if (request_.draft) draft_.put(*request_.draft);
     if (!request_.hardware.empty()) hardware_.apply_file(request_.hardware, Layer::kHardwareFile);
     apply(command_line());
     assume_speech_prompt(values_);
@@ -44,13 +47,16 @@ class Layering {
 
     Configuration configuration;
     configuration.workload = read_workload(values_, request_.has_checkpoint);
+    configuration.workload.speculation =
+        draft_.read(values_, configuration.workload, request_.has_draft_checkpoint);
     apply_bandwidth(values_, hardware_, notices_);
     configuration.hardware = hardware_.build();
     configuration.hardware.moves_data = configuration.workload.has_weights;
     settle_cores(configuration.hardware, values_, configuration.workload);
     settle_memory_section(configuration.hardware, values_);
 
-    const Settings resolved = values_.resolved();
+    Settings resolved = values_.resolved();
+    for (const Setting& setting : draft_.resolved()) resolved.push_back(setting);
     for (const Setting& setting : resolved) {
       const std::optional<Setting> alias = as_hardware_setting(setting);
       configuration.workload.origins[setting.key] =
@@ -88,6 +94,8 @@ class Layering {
       const bool from_set = setting.layer == Layer::kCommandLine;
       if (const std::optional<Setting> alias = as_hardware_setting(setting)) {
         if (from_set || !setting.is_null()) for_hardware.push_back(*alias);
+      } else if (DraftSection::holds(setting.key)) {
+        draft_.put(setting);
       } else if (!starts_with(setting.key + ".", kHardwarePrefix)) {
         values_.put(setting, from_set ? hardware_keys : std::vector<std::string>());
       } else if (from_set && setting.key != "hardware") {
@@ -105,6 +113,7 @@ class Layering {
   const ConfigurationRequest& request_;
   Notices notices_;
   WorkloadValues values_;
+  DraftSection draft_;
   HardwareBuilder hardware_;
 };
 

@@ -33,8 +33,10 @@ struct ConfigurationRequest {
   // Unless a key says otherwise, for a model without a workload:
   std::int64_t usual_prompt_tokens = 512;
   std::int64_t usual_new_tokens = 128;
-  PluginLoader load_plugin;  // without one, hardware that names a plug-in is refused
-  Settings implied;          // by the input too, but only for keys that nothing else gives
+  PluginLoader load_plugin;           // without one, hardware that names a plug-in is refused
+  Settings implied;                   // by the input too, but only for keys that nothing else gives
+  std::optional<ModelRequest> draft;  // instead of the workload's draft section
+  bool has_draft_checkpoint = false;
 };
 
 struct Configuration {

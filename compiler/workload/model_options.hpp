@@ -39,6 +39,13 @@ struct Windows {
   }
 };
 
+// A mixture of experts in place of each layer's FFN.
+struct Experts {
+  std::int64_t count = 0;  // 0 for a dense model
+  std::int64_t per_token = 0;
+  bool normalises = true;  // the chosen ones' weights sum to 1, not those of all
+};
+
 struct ModelShape {
   std::string family;
   std::int64_t layers = 0;
@@ -46,7 +53,7 @@ struct ModelShape {
   std::int64_t heads = 0;
   std::int64_t kv_heads = 0;
   std::int64_t head_dim = 0;
-  std::int64_t ffn_dim = 0;
+  std::int64_t ffn_dim = 0;  // of one expert, if there are any
   std::int64_t vocab_size = 0;
   std::int64_t max_positions = 0;  // 0 for any number
   bool tied_embeddings = false;
@@ -57,6 +64,7 @@ struct ModelShape {
   bool post_norms = false;
   Nonlinearity nonlinearity = Nonlinearity::kSwiglu;
   Biases biases;
+  Experts experts;
 
   bool learned_positions = false;
   bool rotary = true;

@@ -142,6 +142,7 @@ ModelShape read_model(WorkloadValues& values) {
   ModelShape model{values.text("model.architecture")};
   read_shape(values, model);
   read_blocks(values, model);
+  model.experts = read_experts(values, model);
   model.windows = read_windows(values);
   read_positions(values, model);
   return model;

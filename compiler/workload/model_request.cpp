@@ -12,20 +12,6 @@ namespace {
 
 using namespace std::string_literals;
 
-// An unknown key does not, so that it is still refused.
-bool describes_model(const std::string& key) {
-  static const std::set<std::string> kHowToRun{
-      "model.weight_precision",     "model.weight_group_size",     "model.lm_head_precision",
-      "model.activation_precision", "model.kv_cache_dtype",        "model.kv_zero_points",
-      "model.tensor_parallel",      "model.activation_group_size", "model.gpu_layers",
-      "model.pipeline_stages"};
-  const std::vector<WorkloadKey>& keys = workload_keys();
-  return (starts_with(key, "model.") || starts_with(key, "prefill.attention.")) &&
-         kHowToRun.count(key) == 0 && !starts_with(key, kPlacementKeys) &&
-         std::any_of(keys.begin(), keys.end(),
-                     [&](const WorkloadKey& known) { return known.parameter.name == key; });
-}
-
 void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values) {
   const std::int64_t positions =
       values.find<std::int64_t>("model.max_positions").value_or(kMaxDimension);
@@ -49,6 +35,20 @@ void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values)
 }
 
 }  // namespace
+
+bool describes_model(const std::string& key) {
+  static const std::set<std::string> kHowToRun{
+      "model.weight_precision",     "model.weight_group_size",     "model.lm_head_precision",
+      "model.activation_precision", "model.kv_cache_dtype",        "model.kv_zero_points",
+      "model.tensor_parallel",      "model.activation_group_size", "model.gpu_layers",
+      "model.pipeline_stages",      "model.routing_seed",          "model.lora.rank",
+      "model.lora.targets"};
+  const std::vector<WorkloadKey>& keys = workload_keys();
+  return (starts_with(key, "model.") || starts_with(key, "prefill.attention.")) &&
+         kHowToRun.count(key) == 0 && !starts_with(key, kPlacementKeys) &&
+         std::any_of(keys.begin(), keys.end(),
+                     [&](const WorkloadKey& known) { return known.parameter.name == key; });
+}
 
 Settings with_model(const Settings& workload, const ConfigurationRequest& request,
                     Notices& notices) {

@@ -6,6 +6,9 @@
 
 namespace vp_npu {
 
+// Whether the key says what a model is, rather than how it runs. An unknown key does not.
+bool describes_model(const std::string& key);
+
 // The workload with the request's model in place of its own. Its precisions stay.
 Settings with_model(const Settings& workload, const ConfigurationRequest& request,
                     Notices& notices);

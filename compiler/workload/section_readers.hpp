@@ -24,6 +24,12 @@ void read_search(WorkloadValues& values, Workload& workload);
 // model.placement and model.pipeline_stages. Likewise.
 void read_placement(WorkloadValues& values, Workload& workload);
 
+// A part of `read_model`, and what needs the lengths too.
+Experts read_experts(WorkloadValues& values, const ModelShape& model);
+void read_routing(WorkloadValues& values, Workload& workload);
+// Needs the model, and whether it listens.
+Lora read_lora(WorkloadValues& values, const Workload& workload);
+
 // Throws InputError.
 [[noreturn]] void refuse_pair(const WorkloadValues& values, const std::string& key,
                               const std::string& other);

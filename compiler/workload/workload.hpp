@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -84,6 +85,29 @@ struct Constraints {
   std::optional<double> thermal_budget_mw;
 };
 
+// The adapters that a context has room and matmuls for.
+struct Lora {
+  std::int64_t rank = 0;          // 0 for none
+  std::set<std::string> targets;  // among q, k, v, o, gate, up and down
+};
+
+// A draft model proposes tokens, and one pass of the main model verifies them.
+struct Speculation {
+  std::int64_t tokens = 0;
+  double acceptance_rate = 0;  // in timing runs: the chance of each, if those before were accepted
+  ModelShape draft;
+  Precisions precisions;
+  std::optional<Speech> speech;
+  std::optional<std::uint64_t> weights_seed;
+
+  // 1 + rate + ... + rate^tokens, as the main model's own choice follows the accepted ones.
+  double tokens_per_pass() const {
+    double sum = 1;
+    for (std::int64_t token = 0; token < tokens; ++token) sum = 1 + acceptance_rate * sum;
+    return sum;
+  }
+};
+
 struct Workload {
   std::string name;         // the file's, without folder or extension
   std::vector<Gemm> gemms;  // instead of a model and its lengths
@@ -91,6 +115,10 @@ struct Workload {
   std::optional<Speech> speech;  // then `model` is the decoder
   Precisions precisions;
   std::optional<std::uint64_t> weights_seed;  // if the weights are random
+  Lora lora;
+  std::uint32_t routing_seed = 0;  // chooses the experts of a timing run
+  std::optional<Speculation> speculation;
+  bool is_draft = false;
 
   std::int64_t max_seq_len = 0;
   std::int64_t prompt_tokens = 0;
@@ -129,7 +157,7 @@ struct Workload {
   bool is_gemm() const { return !gemms.empty(); }
   std::int64_t sequences() const { return batch * beam_size; }  // that decode together
   // The host works between launches.
-  bool is_guided() const { return speech || beam_size > 1; }
+  bool is_guided() const { return speech || beam_size > 1 || speculation || is_draft; }
   bool may_cache_in_sram() const {
     return !is_guided() && placement.empty() && pipeline_stages == 1;
   }

@@ -13,6 +13,9 @@ using namespace std::string_literals;
 using Words = std::vector<std::string>;
 
 constexpr double kLargestExactInteger = 9007199254740991;
+constexpr double kMostExperts = 1024;
+constexpr double kHighestRank = 1024;
+constexpr double kMostProposals = 64;
 
 WorkloadKey required(Parameter parameter) {
   return {std::move(parameter), Presence::kRequired};
@@ -73,6 +76,10 @@ std::vector<WorkloadKey> make_keys() {
       optional(count("model.num_kv_heads")),
       optional(count("model.head_dim")),
       required(count("model.ffn_dim")),
+      optional(integer("model.num_experts", 2, kMostExperts)),
+      optional(integer("model.experts_per_token", 1, kMostExperts)),
+      optional(flag("model.normalize_expert_weights")),
+      optional(integer("model.routing_seed", 1, INT32_MAX)),
       optional(count("model.vocab_size")),
       optional(count("model.max_positions")),
       optional(flag("model.tied_embeddings")),
@@ -108,6 +115,9 @@ std::vector<WorkloadKey> make_keys() {
       optional(factor("model.logits_scale")),
       optional(integer("model.logits_offset", -UINT16_MAX, 0)),
       optional(integer("model.weights_seed", 0, kLargestExactInteger)),
+      optional(flag("model.approximation")),
+      optional(integer("model.lora.rank", 1, kHighestRank)),
+      free_form("model.lora.targets"),
       free_form("model.tensor_parallel"),
       {count("model.pipeline_stages")},
       optional(integer("model.gpu_layers", 0, UINT16_MAX)),
@@ -157,6 +167,8 @@ std::vector<WorkloadKey> make_keys() {
       optional(real("decode.sampling.top_p", 0, 1)),
       optional(integer("decode.sampling.seed", 0, UINT32_MAX)),
       free_form("decode.vocab_subset"),
+      optional(integer("decode.speculative.tokens", 0, kMostProposals)),
+      optional(real("decode.speculative.acceptance_rate", 0, 1)),
 
       // These describe the hardware, which has their defaults and all ranges but the last.
       optional({"memory.sram_size_kb", std::int64_t{}}),

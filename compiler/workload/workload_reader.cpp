@@ -29,7 +29,8 @@ void check_total_work(const Workload& workload, const WorkloadValues& values) {
   const auto hidden = static_cast<double>(model.hidden_dim);
   const auto context = static_cast<double>(workload.context_len);
   const auto queries = static_cast<double>(model.heads * model.head_dim);
-  const double layer = hidden * (4 * queries + 3 * model.ffn_dim) + 2 * queries * context;
+  const double ffn = 3.0 * model.ffn_dim * std::max<std::int64_t>(1, model.experts.count);
+  const double layer = hidden * (4 * queries + ffn) + 2 * queries * context;
   const double macs =
       workload.sequences() * context * (model.layers * layer + hidden * model.vocab_size);
   if (macs > kMaxMacs) {
@@ -90,6 +91,8 @@ Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   workload.has_weights = has_checkpoint || workload.weights_seed;
   read_lengths(values, workload);
   workload.speech = read_speech(values, workload);
+  read_routing(values, workload);
+  workload.lora = read_lora(values, workload);
   read_decoding(values, workload);
   read_execution(values, workload);
   read_search(values, workload);

@@ -57,7 +57,8 @@ bool WorkloadValues::put_shorthand(const Setting& setting) {
   }
   const bool is_greedy = setting.key == "decode.sampling" && written == R"("greedy")";
   const bool is_section = setting.key == "decode.sampling" || setting.key == "model.rope_scaling" ||
-                          setting.key == "model.placement";
+                          setting.key == "model.placement" || setting.key == "model.lora" ||
+                          setting.key == "decode.speculative";
   if (!is_greedy && !(is_section && setting.is_null())) return false;
   for (const WorkloadKey& key : workload_keys()) {
     if (starts_with(key.parameter.name, setting.key + "."))

@@ -5,6 +5,7 @@
 #include "compiler/checkpoint/checkpoint.hpp"
 #include "compiler/workload/gemm_reader.hpp"
 #include "models/common/registry.hpp"
+#include "platform/cli/tokenizer_match.hpp"
 #include "platform/soc/fast/fast_run.hpp"
 
 namespace vp_npu {
@@ -16,6 +17,21 @@ std::string family_of(const Checkpoint& checkpoint) {
       return std::get<std::string>(*setting.value);
   }
   return "llama";
+}
+
+Checkpoint open_model(const std::filesystem::path& path, const Options& options) {
+  return path.empty() ? Checkpoint{} : open_checkpoint(path, options.approximates);
+}
+
+// Two vocabularies of one size may still give their ids other meanings.
+void check_draft_tokenizer(const Options& options, const Input& input, std::int64_t vocab_size) {
+  const std::optional<Tokenizer>& own = input.own_tokenizer ? input.own_tokenizer : input.tokenizer;
+  const std::filesystem::path place = tokenizer_place(options.draft);
+  if (!own || !Tokenizer::exists_in(place)) return;
+  if (const auto mismatch = tokenizer_mismatch(Tokenizer(place), own, vocab_size)) {
+    throw InputError({place}, "the draft has another vocabulary: " + *mismatch,
+                     "use a draft of the same family");
+  }
 }
 
 // These exist only between operators that fusion joins.
@@ -54,7 +70,9 @@ Configuration configure_for_dumps(ConfigurationRequest request, const Options& o
 }  // namespace
 
 Job compile_job(const Options& options, const Registry& registry) {
-  Checkpoint checkpoint = options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
+  Checkpoint checkpoint = open_model(options.model, options);
+  if (!options.adapter.empty()) attach_adapter(checkpoint, options.adapter);
+  const Checkpoint draft = open_model(options.draft, options);
   const bool has_own_weights = checkpoint.weights != nullptr;
   if (!options.has_input() && options.subcommand == Subcommand::kRun) checkpoint.weights = nullptr;
   // Or the user would be sent for a tokenizer first.
@@ -64,8 +82,17 @@ Job compile_job(const Options& options, const Registry& registry) {
   }
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
   if (input.tokenizer) checkpoint.special_tokens = input.tokenizer->special_tokens();
-  Configuration configuration =
-      configure_for_dumps(request_for(input, options), options, checkpoint, registry);
+  ConfigurationRequest request = request_for(input, options);
+  if (!options.draft.empty()) {
+    request.draft = {options.draft, draft.name, draft.settings};
+    request.has_draft_checkpoint = draft.weights != nullptr;
+  }
+  Configuration configuration = configure_for_dumps(request, options, checkpoint, registry);
+  if (configuration.workload.speculation && !options.draft.empty()) {
+    check_draft_tokenizer(options, input, configuration.workload.model.vocab_size);
+    configuration.notices.insert(configuration.notices.end(), draft.notices.begin(),
+                                 draft.notices.end());
+  }
   if (has_own_weights && configuration.workload.weights_seed) {
     configuration.notices.emplace_back(
         "model.weights_seed replaces the checkpoint's weights with random ones");
@@ -78,7 +105,8 @@ Job compile_job(const Options& options, const Registry& registry) {
         "the tensors of layers' operators that model.placement moves cannot be seen");
   }
   complete_input(input, options, configuration);
-  return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware)),
+  return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware),
+                          draft.weights),
           input};
 }
 
@@ -92,6 +120,11 @@ void check_requested_values(const Job& job, const Options& options) {
   if (asker != nullptr && job.configuration.workload.beam_size > 1) {
     throw InputError({asker}, "it follows one sequence, and beams change places",
                      "set decode.beam_size to 1");
+  }
+  if (asker != nullptr && job.configuration.workload.speculation) {
+    throw InputError({asker},
+                     "it follows single steps, and speculative decoding takes several at once",
+                     "--set decode.speculative.tokens=0");
   }
   if (asker != nullptr && job.configuration.workload.pipeline_stages > 1) {
     throw InputError({asker}, "it follows one sequence, and a pipeline has several under way",

@@ -44,6 +44,9 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<OptionInfo> table{
       {"workload", "FILE", modellers, "a workload file, or the name of a shipped one"},
       {"model", "PATH", modellers, "a Hugging Face folder or config.json, or a GGUF file"},
+      {"draft", "PATH", compilers, "a smaller model that proposes tokens: speculative decoding"},
+      {"adapter", "PATH", modellers, "a PEFT LoRA adapter for the model"},
+      {"approximate", "", compilers, "time a model of an unknown type as the nearest known one"},
       {"hardware", "NAME|FILE", choosers, "a preset or a hardware file; mobile by default"},
       {"set", "KEY=VALUE", choosers, "change a workload key or hardware.KEY; repeatable"},
       {"prompt", "TEXT", all, "the text to continue; repeat it for a batch"},

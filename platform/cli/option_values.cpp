@@ -138,6 +138,9 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "share") options.share = parse_share(value);
   if (name == "role") options.role = value;
   if (name == "model") options.model = value;
+  if (name == "draft") options.draft = value;
+  if (name == "adapter") options.adapter = value;
+  if (name == "approximate") options.approximates = true;
   if (name == "tokenizer") options.tokenizer = value;
   if (name == "prompt") options.prompts.push_back(value);
   if (name == "chat") options.chat = true;

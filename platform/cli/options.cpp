@@ -112,6 +112,10 @@ void check_combination(const std::set<std::string>& given, const Options& option
   }
   if (options.chat && options.prompts.empty())
     throw InputError({"--chat"}, "there is no text for the user's turn", "add --prompt TEXT");
+  for (const std::string name : {"adapter", "approximate"}) {
+    if (given.count(name) != 0 && options.model.empty())
+      throw InputError({"--" + name}, "there is no checkpoint for it", "add --model PATH");
+  }
   if (given.count("trace-window") != 0 && !options.vcd && !options.perfetto) {
     throw InputError({"--trace-window"}, "--trace none writes no trace",
                      "leave out one of the two");

@@ -51,6 +51,9 @@ struct Options {
   std::filesystem::path second_operand;
   ConfigurationRequest request;
   std::filesystem::path model;
+  std::filesystem::path draft;
+  std::filesystem::path adapter;
+  bool approximates = false;
   std::filesystem::path tokenizer;
   std::vector<std::string> prompts;  // one for each sequence, as the ids
   bool chat = false;

@@ -1,9 +1,12 @@
 #include "platform/cli/progress_bar.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <fmt/core.h>
 #include <numeric>
+
+#include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
 namespace {
@@ -28,6 +31,11 @@ ProgressBar::ProgressBar(const Inference& inference, bool shows_decode)
 
 void ProgressBar::launch_started(const Launch& launch, Picoseconds /*time*/) {
   phase_ = launch.entry;
+  if (starts_with(phase_, kDraftPrefix)) {
+    hidden_ = true;
+    return;
+  }
+  if (phase_ == "verify") return start_verifying();
   const bool decodes = phase_ == "decode";
   hidden_ = decodes && !shows_decode_;
   steps_ = decodes
@@ -38,9 +46,18 @@ void ProgressBar::launch_started(const Launch& launch, Picoseconds /*time*/) {
   hidden_ |= inference_.workload.speech && !shows_decode_;  // a transcript is being printed
 }
 
+// How many passes it will take is known only on average.
+void ProgressBar::start_verifying() {
+  const Workload& workload = inference_.workload;
+  hidden_ = !shows_decode_;
+  steps_ = std::llround(workload.max_new_tokens / workload.speculation->tokens_per_pass());
+  earlier_steps_ = verifications_++;
+}
+
 void ProgressBar::launch_finished(bool /*faulted*/, std::int64_t /*instructions*/,
                                   Picoseconds /*time*/) {
-  if (launches_ < prefill_chunks_.size()) earlier_steps_ += prefill_chunks_[launches_++];
+  if (phase_ == "prefill" && launches_ < prefill_chunks_.size())
+    earlier_steps_ += prefill_chunks_[launches_++];
   if (!hidden_) std::fputs(kClearLine, stderr);
 }
 

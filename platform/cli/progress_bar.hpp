@@ -19,6 +19,7 @@ class ProgressBar : public Listener {
   void command_finished(const Execution& execution, const SequencerState& state) override;
 
  private:
+  void start_verifying();
   void draw(const Scope& scope, Picoseconds time) const;
 
   const Inference& inference_;
@@ -29,6 +30,7 @@ class ProgressBar : public Listener {
   std::size_t launches_ = 0;
   std::int64_t steps_ = 1;
   std::int64_t earlier_steps_ = 0;
+  std::int64_t verifications_ = 0;
   std::int64_t commands_ = 0;
   std::chrono::steady_clock::time_point drawn_ = std::chrono::steady_clock::now();
 };

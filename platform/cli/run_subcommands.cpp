@@ -33,10 +33,12 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   if (!holds_context(files.path())) return;
   for (const char* name : {kVcdFile, kGtkwaveFile, kPerfettoFile, kReportFile}) files.retire(name);
   if (options.subcommand == Subcommand::kExec) return;
-  for (const std::string executor : {"", "gpu_", "host_"}) {
-    for (const char* phase : {"encoder", "prefill", "decode", "gemm"})
+  for (const std::string executor : {"", "gpu_", "host_", kDraftPrefix}) {
+    for (const char* phase : {"encoder", "prefill", "decode", "verify", "gemm"})
       files.retire(CompiledPhase{executor + phase}.file_name());
   }
+  for (const std::string plan : {"memory_map.json", "static_timeline.json"})
+    files.retire(kDraftPrefix + plan);
 }
 
 void log_estimates(const Options& options, const Compilation& compilation) {

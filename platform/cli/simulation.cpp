@@ -6,6 +6,7 @@
 #include "platform/cli/console.hpp"
 #include "platform/cli/generation.hpp"
 #include "platform/cli/progress_bar.hpp"
+#include "platform/cli/speculation_report.hpp"
 #include "platform/tensors/dump_writer.hpp"
 #include "traces/check/hazard_monitor.hpp"
 #include "traces/report/run_report.hpp"
@@ -59,6 +60,10 @@ void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Op
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
                                     const Options& options, OutputFolder& files, RunReport& report,
                                     Result& result) {
+  const bool speculates = inference.workload.speculation.has_value();
+  const std::vector<double> plain_ms =
+      speculates ? plain_steps_ms(inference, job.configuration.hardware, registry)
+                 : std::vector<double>();
   std::optional<Generation> generation;
   if (job.write_weights) generation.emplace(job, options, inference);
   if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
@@ -79,6 +84,7 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
 
   const InferenceOutcome outcome = run_inference(inference, job.configuration.hardware, registry);
   if (!outcome.fault) add_measures(outcome, job.configuration.hardware, result);
+  if (!outcome.fault && speculates) add_speculation(outcome, plain_ms, result);
   if (generation) generation->finish(outcome, result);
   if (options.check) report_hazards(monitor, gpu_monitor, options, result);
   if (recorder) {

@@ -9,6 +9,7 @@
 #include "platform/cli/gemm_summary.hpp"
 #include "platform/cli/output_summary.hpp"
 #include "platform/cli/power_summary.hpp"
+#include "platform/cli/speculation_report.hpp"
 #include "platform/cli/text_layout.hpp"
 
 namespace vp_npu {
@@ -44,27 +45,38 @@ std::string timing_mode(const Result& result) {
       sampled["launches"].dump(), percent_text(sampled["simulated_share"]));
 }
 
+// Of the `model` or the `draft` section.
+std::string shape_text(const Result& section) {
+  return fill(std::string("{architecture}, ") +
+                  (section["encoder_layers"].is_null() ? "" : "{encoder_layers} encoder and ") +
+                  "{num_layers} layers, hidden {hidden_dim}, {num_heads} heads ({num_kv_heads} "
+                  "KV), " +
+                  (section["num_experts"].is_null()
+                       ? "FFN {ffn_dim}"
+                       : "{experts_per_token} of {num_experts} experts with FFN {ffn_dim}") +
+                  ", vocabulary {vocab_size}",
+              section) +
+         (section["approximation"] == true ? "; an APPROXIMATION of an unknown type" : "");
+}
+
 std::string model(const Result& workload) {
+  const Result& section = workload["model"];
   const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
-  return entry_text(
-             "Model",
-             fill(std::string(workload["model"]["name"].is_null() ? "{name}" : "{model/name}") +
-                      ": {model/architecture}, " +
-                      (workload["model"]["encoder_layers"].is_null()
-                           ? ""
-                           : "{model/encoder_layers} encoder and ") +
-                      "{model/num_layers} layers, hidden "
-                      "{model/hidden_dim}, "
-                      "{model/num_heads} heads "
-                      "({model/num_kv_heads} KV), FFN {model/ffn_dim}, vocabulary "
-                      "{model/vocab_size}",
-                  workload)) +
-         entry_text(
-             "",
-             fill(fmt::format("weights {}{{model/weight_precision}}",
-                              packed ? "int4 unpacked to " : "") +
-                      ", activations {model/activation_precision}, KV cache {model/kv_cache_dtype}",
-                  workload));
+  std::string text =
+      entry_text("Model",
+                 fill(section["name"].is_null() ? "{name}: " : "{model/name}: ", workload) +
+                     shape_text(section)) +
+      entry_text(
+          "",
+          fill(fmt::format("weights {}{{weight_precision}}", packed ? "int4 unpacked to " : "") +
+                   ", activations {activation_precision}, KV cache {kv_cache_dtype}" +
+                   (section["lora"]["rank"].is_null() ? "" : ", LoRA of rank {lora/rank}"),
+               section));
+  if (!workload.contains("draft")) return text;
+  const Result& draft = workload["draft"];
+  return text + entry_text("Draft", fill(draft["name"].is_null() ? "" : "{name}: ", draft) +
+                                        shape_text(draft) +
+                                        fill("; proposes {decode/speculative/tokens}", workload));
 }
 
 std::string setup(const Result& result) {
@@ -227,7 +239,7 @@ std::string summary_text(const Result& result, const OutputFolder& files) {
   const std::string figures = !simulated ? estimates(result)
                               : is_gemm(result)
                                   ? gemms(result) + power_text(result)
-                                  : headline(result) + phases(result) +
+                                  : headline(result) + speculation_text(result) + phases(result) +
                                         costliest_operators(result) + power_text(result) +
                                         constraints_text(result) + top_logits_text(result);
   return inert(setup(result) + figures + "\n" + findings(result) + closing(result, files));

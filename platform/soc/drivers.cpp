@@ -53,6 +53,9 @@ vp_npu_device& Drivers::npu() {
 template <class Visit>
 void Drivers::each_stream(const Context& context, Visit visit) {
   for (const CompiledPhase& phase : context.phases) require_usable(visit(npu(), phase), phase);
+  for (const CompiledPhase& phase : context.verify_phases)
+    require_usable(visit(npu(), phase), phase);
+  if (context.draft) each_stream(*context.draft, visit);
   for (const CompiledPhase& phase : context.host_phases) {
     if (host_hooks_) require_usable(visit(host_, phase), phase);
   }

@@ -5,6 +5,7 @@
 #include "compiler/memory/beam_table.hpp"
 #include "models/numerics/number_formats.hpp"
 #include "platform/soc/beam_search.hpp"
+#include "platform/soc/speculative_decoding.hpp"
 
 namespace vp_npu {
 namespace {
@@ -25,8 +26,11 @@ void prefill(Launcher& launcher, const std::vector<TokenIds>& prompts) {
       request.position = prompts[stream].size();
       launcher.prepare(request);
     }
-    launcher.prepare(launcher.request(first), prompts[stream]);
-    launcher.launch("prefill");
+    for (Launcher* model : {launcher.draft, &launcher}) {
+      if (model == nullptr) continue;
+      model->prepare(model->request(first), prompts[stream]);
+      model->launch("prefill");
+    }
   }
   InferenceOutcome& outcome = launcher.outcome;
   if (outcome.time_to_first_token == 0) outcome.time_to_first_token = outcome.total_time;
@@ -155,9 +159,11 @@ std::vector<SequenceOutcome> continue_prompts(Launcher& launcher,
                                               const std::vector<TokenIds>& prompts,
                                               const TokenTaker& on_token) {
   prefill(launcher, prompts);
-  std::vector<SequenceOutcome> streams = launcher.workload.beam_size == 1
-                                             ? decode_at_once(launcher, on_token)
-                                             : decode_beams(launcher, prompts, on_token);
+  std::vector<SequenceOutcome> streams =
+      launcher.draft != nullptr
+          ? std::vector{decode_speculatively(launcher, prompts.front().size(), on_token)}
+      : launcher.workload.beam_size == 1 ? decode_at_once(launcher, on_token)
+                                         : decode_beams(launcher, prompts, on_token);
   TokenIds& all = launcher.outcome.tokens;
   for (const SequenceOutcome& stream : streams)
     all.insert(all.end(), stream.tokens.begin(), stream.tokens.end());

@@ -1,4 +1,5 @@
-// From the prompts of a batch to its tokens, in one launch of decode or beam step by beam step.
+// From the prompts of a batch to its tokens, in one launch of decode, beam step by beam step, or
+// with a draft.
 #pragma once
 
 #include <functional>

@@ -7,7 +7,4 @@ namespace vp_npu {
 
 void run_guided(Launcher launcher);
 
-// Makes one phase of all launches of an entry point, and counts the host's part of each beam step.
-void gather_phases(InferenceOutcome& outcome);
-
 }  // namespace vp_npu

@@ -6,7 +6,7 @@
 
 #include "firmware/parameter_block.h"
 #include "platform/soc/firmware.hpp"
-#include "platform/soc/guided_run.hpp"
+#include "platform/soc/guided_phases.hpp"
 #include "platform/soc/helper.hpp"
 #include "platform/soc/soc.hpp"
 

@@ -59,12 +59,21 @@ struct SequenceOutcome {
   std::vector<WindowOutcome> windows;  // of its audio
 };
 
+// One round of speculative decoding.
+struct Verification {
+  std::int64_t proposed = 0;
+  std::int64_t accepted = 0;
+  bool met_rejection = false;
+  Picoseconds time = 0;  // with the draft's part and the host's
+};
+
 struct InferenceOutcome : RunMeasures {
   std::optional<std::string> fault;  // for people; if there was one, the rest is incomplete
   std::vector<SequenceOutcome> sequences;
   std::int64_t scored_tokens = 0;
   double surprise = 0;                       // their negative log-likelihood, in all
   std::vector<Picoseconds> beam_step_times;  // with the host's part
+  std::vector<Verification> verifications;
 };
 
 // Takes the logits after prefill and after each step.

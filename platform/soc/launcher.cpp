@@ -33,7 +33,13 @@ Launcher::Launcher(const Inference& run, Soc& soc, const ContextMemory& memory,
       memory_(memory),
       drivers_(drivers),
       start_(host_.now()),
-      counted_busy_time_(host_.busy_time()) {}
+      counted_busy_time_(std::make_shared<Picoseconds>(host_.busy_time())) {}
+
+Launcher::Launcher(const Launcher& main, const Inference& run, const ContextMemory& memory)
+    : Launcher(run, main.soc_, memory, main.outcome, main.drivers_) {
+  start_ = main.start_;
+  counted_busy_time_ = main.counted_busy_time_;
+}
 
 vp_npu_request Launcher::request(std::int64_t sequence) const {
   vp_npu_request request =
@@ -55,7 +61,7 @@ void Launcher::prepare(vp_npu_request request, const TokenIds& prompt) {
   Drivers::require(vp_npu_prepare(&drivers_.npu(), memory_.address_of(RegionId::kParameters),
                                   &request, prompt.data()),
                    "write the prompt");
-  outcome.prefilled_tokens += prompt.size();
+  if (!workload.is_draft) outcome.prefilled_tokens += prompt.size();
   if (!workload.speech) return;
   set_parameter(field_of(request.sequence, VP_NPU_SEQUENCE_CROSS_CACHE),
                 cross_cache_of(request.sequence), sizeof(Address));
@@ -69,10 +75,13 @@ void Launcher::rest(std::int64_t sequence) {
 
 void Launcher::launch(const std::string& phase, const TokenHandler& on_token) {
   if (outcome.fault) return;
+  const std::string entry = (workload.is_draft ? kDraftPrefix : "") + phase;
+  // Verifying counts as decode, which is the last.
+  const std::vector<CompiledPhase>& phases = inference.context.phases;
   std::size_t index = 0;
-  while (inference.context.phases.at(index).name != phase) ++index;
+  while (index + 1 < phases.size() && phases[index].name != entry) ++index;
   vp_npu_device& npu = drivers_.npu();
-  const vp_npu_program program = driver_program(inference.context, phase, kDramBase);
+  const vp_npu_program program = driver_program(inference.context, entry, kDramBase);
   Drivers::require(vp_npu_launch(&npu, &program, memory_.address_of(RegionId::kParameters)),
                    "launch");
   TokenHandler handler = on_token;
@@ -83,13 +92,13 @@ void Launcher::launch(const std::string& phase, const TokenHandler& on_token) {
   };
   if (const vp_npu_status status = vp_npu_wait(&npu, pass_on, &handler);
       Drivers::is_fault(status)) {
-    outcome.fault = drivers_.explain(status, phase);
+    outcome.fault = drivers_.explain(status, entry);
   } else {
     Drivers::require(status, "finish a launch");
   }
   // What the host did to get here belongs to this phase.
-  outcome.host_times[index] += host_.busy_time() - counted_busy_time_;
-  counted_busy_time_ = host_.busy_time();
+  outcome.host_times[index] += host_.busy_time() - *counted_busy_time_;
+  *counted_busy_time_ = host_.busy_time();
   outcome.total_time = elapsed();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,15 @@ class Launcher {
   // The streams are loaded.
   Launcher(const Inference& run, Soc& soc, const ContextMemory& memory, InferenceOutcome& result,
            Drivers& drivers);
+  // For the draft of `main`'s model, on the same clock.
+  Launcher(const Launcher& main, const Inference& run, const ContextMemory& memory);
 
   const Inference& inference;
   const Workload& workload;
   InferenceOutcome& outcome;
+  Launcher* draft = nullptr;
+
+  Soc& soc() const { return soc_; }
 
   // A stream's beams are consecutive sequences.
   vp_npu_request request(std::int64_t sequence) const;
@@ -33,7 +39,7 @@ class Launcher {
   // The sequence takes no part in decoding.
   void rest(std::int64_t sequence);
 
-  // Does nothing after a fault.
+  // Does nothing after a fault. A draft's phases go by the main model's names.
   void launch(const std::string& phase, const TokenHandler& on_token = {});
 
   Bytes read(RegionId region, std::int64_t offset, std::int64_t length);
@@ -53,7 +59,7 @@ class Launcher {
   const ContextMemory& memory_;
   Drivers& drivers_;
   Picoseconds start_;
-  Picoseconds counted_busy_time_;
+  std::shared_ptr<Picoseconds> counted_busy_time_;
 };
 
 std::int64_t field_of(std::int64_t sequence, std::int64_t offset);  // in the parameter block

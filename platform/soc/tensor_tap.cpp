@@ -24,6 +24,7 @@ TensorTap::TensorTap(const ContextMemory& memory, TensorSink sink)
     : memory_(memory), sink_(std::move(sink)) {}
 
 void TensorTap::launch_started(const Launch& launch, Picoseconds /*time*/) {
+  phase_ = nullptr;  // for a draft's launch, or one that verifies
   for (const CompiledPhase& phase : memory_.context().phases) {
     if (phase.name == launch.entry) phase_ = &phase;
   }
@@ -33,8 +34,8 @@ void TensorTap::launch_started(const Launch& launch, Picoseconds /*time*/) {
   const auto is_zero = [&](std::int64_t parameter) {
     return decode_int32(memory_.read(RegionId::kParameters, parameter, 4).data()) == 0;
   };
-  follows_launch_ =
-      decodes_ || (is_zero(VP_NPU_PARAM_SEQUENCE_INDEX) && is_zero(VP_NPU_PARAM_DETECTS_LANGUAGE));
+  follows_launch_ = decodes_ || (phase_ != nullptr && is_zero(VP_NPU_PARAM_SEQUENCE_INDEX) &&
+                                 is_zero(VP_NPU_PARAM_DETECTS_LANGUAGE));
   operator_id_ = 0;
 }
 

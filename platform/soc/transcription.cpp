@@ -64,7 +64,9 @@ class Transcription {
                            std::all_of(samples.begin(), samples.end(),
                                        [](float sample) { return std::abs(sample) < kSilence; });
     const std::int64_t sequence = stream * launcher_.workload.beam_size;
-    encode(samples, sequence);
+    if (launcher_.draft != nullptr) encode(*launcher_.draft, samples, sequence);
+    encode(launcher_, samples, sequence);
+    launcher_.outcome.encoded_positions += speech_.positions;
     if (!knows_language_[stream] && !is_silent) {
       prompts_[stream].at(std::min(kLanguageInPrompt, prompts_[stream].size() - 1)) =
           detect_language(sequence, prompts_[stream].front());
@@ -85,19 +87,18 @@ class Transcription {
     return padded;
   }
 
-  void encode(const Samples& samples, std::int64_t sequence) {
+  static void encode(Launcher& launcher, const Samples& samples, std::int64_t sequence) {
     Bytes bytes(bytes_of(DataType::kFp32, samples.size()));
     encode_elements(DataType::kFp32, samples.data(), samples.size(), bytes.data());
     const auto length = static_cast<std::int64_t>(bytes.size());
     for (std::int64_t done = 0; done < length; done += kWriteBytes) {
-      launcher_.write(RegionId::kActivations, done, &bytes[done],
-                      std::min(kWriteBytes, length - done));
+      launcher.write(RegionId::kActivations, done, &bytes[done],
+                     std::min(kWriteBytes, length - done));
     }
-    vp_npu_request request = launcher_.request(sequence);
-    request.kv_cache = launcher_.cross_cache_of(sequence);
-    launcher_.prepare(request);
-    launcher_.launch("encoder");
-    launcher_.outcome.encoded_positions += speech_.positions;
+    vp_npu_request request = launcher.request(sequence);
+    request.kv_cache = launcher.cross_cache_of(sequence);
+    launcher.prepare(request);
+    launcher.launch("encoder");
   }
 
   std::uint32_t detect_language(std::int64_t sequence, std::uint32_t start) {

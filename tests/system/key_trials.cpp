@@ -11,6 +11,10 @@ const std::vector<KeyTrial>& workload_trials() {
   const std::string sampled = "decode.sampling.temperature=2";
   const std::string whisper =
       "model.architecture=whisper model.audio_positions=8 prefill.prompt_tokens=null";
+  const std::string experts = "model.num_experts=8 model.experts_per_token=2";
+  const std::string draft =
+      "model.weights_seed=null draft.num_layers=1 draft.hidden_dim=32 draft.num_heads=2 "
+      "draft.ffn_dim=32";
   // Tiles are a choice only if the matrices outgrow the SRAM.
   const std::string large =
       "model.weights_seed=null model.hidden_dim=512 model.ffn_dim=1024 prefill.max_seq_len=256 "
@@ -23,6 +27,10 @@ const std::vector<KeyTrial>& workload_trials() {
       {"model.num_kv_heads=1"},
       {"model.head_dim=8"},
       {"model.ffn_dim=64"},
+      {"model.num_experts=3", experts},
+      {"model.experts_per_token=1", experts},
+      {"model.normalize_expert_weights=false", experts},
+      {"model.routing_seed=2", experts + " model.weights_seed=null"},
       {"model.vocab_size=100"},
       {"model.max_positions=8", "", "longer than the model's context"},
       {"model.tied_embeddings=true"},
@@ -58,6 +66,8 @@ const std::vector<KeyTrial>& workload_trials() {
       {"model.logits_scale=0.25", "model.logits_dtype=uint16"},
       {"model.logits_offset=-65535", "model.logits_dtype=uint16"},
       {"model.weights_seed=2"},
+      {"model.lora.rank=4"},
+      {R"(model.lora.targets=["q"])", "model.lora.rank=4"},
       {"model.tensor_parallel=2", "hardware.cores=2 model.tensor_parallel=1"},
       {"model.gpu_layers=1"},
       {"model.pipeline_stages=2", "hardware.cores=2 decode.batch=2 model.weights_seed=null"},
@@ -106,6 +116,8 @@ const std::vector<KeyTrial>& workload_trials() {
       {"decode.sampling.top_p=0.1", sampled},
       {"decode.sampling.seed=1", sampled},
       {"decode.vocab_subset=[1]"},
+      {"decode.speculative.tokens=2", draft},
+      {"decode.speculative.acceptance_rate=0.1", draft},
       {"compiler.dma_overlap=false"},
       {"memory.sram_size_kb=8"},
       {"memory.sram_banks=1"},

@@ -59,10 +59,24 @@ double activate(Nonlinearity kind, double x) {
   return x / 2 * (1 + std::tanh(std::sqrt(2 / std::acos(-1.0)) * (x + 0.044715 * x * x * x)));
 }
 
+template <class Apply>
+Values widen_and_narrow(const ModelShape& model, const Values& x, const Apply& apply) {
+  const Nonlinearity kind = model.nonlinearity;
+  const bool gated = kind == Nonlinearity::kSwiglu || kind == Nonlinearity::kGeglu;
+  const Values gate = apply("gate", model.ffn_dim, x);
+  Values up = apply("up", model.ffn_dim, x);
+  for (std::size_t i = 0; i < up.size(); ++i)
+    up[i] = gated ? activate(kind, gate[i]) * up[i] : activate(kind, up[i]);
+  return apply("down", model.hidden_dim, up);
+}
+
 }  // namespace
 
 ReferenceTransformer::ReferenceTransformer(const Workload& workload, WeightSource source)
-    : model_(workload.model), precisions_(workload.precisions), source_(std::move(source)) {
+    : model_(workload.model),
+      precisions_(workload.precisions),
+      lora_(workload.lora),
+      source_(std::move(source)) {
   for (const auto [first, count] : workload.layer_runs) {
     for (int layer = first; layer < first + count; ++layer) layers_.push_back(layer);
   }
@@ -114,6 +128,11 @@ Values ReferenceTransformer::project(const std::string& name, int layer, std::in
   for (const Values& row : matrix(name, layer, outputs, input.size(), format))
     out.push_back(dot(row.data(), input.data(), input.size()));
   if (has_bias) add_to(out, vector(name + "_bias", layer, outputs));
+  if (lora_.targets.count(name) != 0) {
+    const WeightFormat exact{precisions_.activations};
+    add_to(out, project(name + "_lora_b", layer, outputs,
+                        project(name + "_lora_a", layer, lora_.rank, input, exact), exact));
+  }
   return out;
 }
 
@@ -195,16 +214,39 @@ Values ReferenceTransformer::attention(int layer, const Values& x) {
 }
 
 Values ReferenceTransformer::feed_forward(int layer, const Values& x) {
-  const auto apply = [&](const char* name, std::int64_t outputs, const Values& input) {
-    return project(name, layer, outputs, input, precisions_.weights, model_.biases.ffn);
-  };
-  const Nonlinearity kind = model_.nonlinearity;
-  const bool gated = kind == Nonlinearity::kSwiglu || kind == Nonlinearity::kGeglu;
-  const Values gate = apply("gate", model_.ffn_dim, x);
-  Values up = apply("up", model_.ffn_dim, x);
-  for (std::size_t i = 0; i < up.size(); ++i)
-    up[i] = gated ? activate(kind, gate[i]) * up[i] : activate(kind, up[i]);
-  return apply("down", model_.hidden_dim, up);
+  if (model_.experts.count != 0) return mix_experts(layer, x);
+  return widen_and_narrow(
+      model_, x, [&](const char* name, std::int64_t outputs, const Values& input) {
+        return project(name, layer, outputs, input, precisions_.weights, model_.biases.ffn);
+      });
+}
+
+Values ReferenceTransformer::mix_experts(int layer, const Values& x) {
+  const Experts& experts = model_.experts;
+  const bool is_int4 = precisions_.weights.stored == DataType::kInt4;
+  const Values scores = project("router", layer, experts.count, x,
+                                is_int4 ? WeightFormat{DataType::kInt8} : precisions_.weights);
+  std::vector<std::int64_t> order(scores.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return scores[a] > scores[b]; });
+  double total = 0;
+  for (std::int64_t rank = 0; rank < (experts.normalises ? experts.per_token : experts.count);
+       ++rank)
+    total += std::exp(scores[order[rank]]);
+
+  Values sum(x.size());
+  order.resize(experts.per_token);
+  for (const std::int64_t expert : order) {
+    const auto apply = [&](const std::string& name, std::int64_t outputs, const Values& input) {
+      const Values all =
+          project("expert_" + name, layer, experts.count * outputs, input, precisions_.weights);
+      return Values(all.begin() + expert * outputs, all.begin() + (expert + 1) * outputs);
+    };
+    const Values result = widen_and_narrow(model_, x, apply);
+    for (std::size_t i = 0; i < sum.size(); ++i)
+      sum[i] += std::exp(scores[expert]) / total * result[i];
+  }
+  return sum;
 }
 
 }  // namespace vp_npu::test

@@ -40,9 +40,11 @@ class ReferenceTransformer {
   Values rotate(Values x, int layer, std::size_t position);
   Values attention(int layer, const Values& x);
   Values feed_forward(int layer, const Values& x);
+  Values mix_experts(int layer, const Values& x);
 
   ModelShape model_;
   Precisions precisions_;
+  Lora lora_;
   WeightSource source_;
   std::vector<int> layers_;
   std::map<std::pair<std::string, int>, Matrix> matrices_;

@@ -118,7 +118,7 @@ TrialResult simulate(const Trial& trial) {
 Configuration configuration_of(const Trial& trial) {
   Configuration configuration = parse_configuration(kWorkload, "trial", {{}, {}, trial.settings},
                                                     builtin_models().catalogue());
-  configuration.hardware.moves_data = trial.moves_data;
+  configuration.workload.has_weights = configuration.hardware.moves_data = trial.moves_data;
   return configuration;
 }
 
