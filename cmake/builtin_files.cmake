@@ -9,8 +9,7 @@ function(vp_npu_embed_workloads folder)
     string(APPEND initialisers "File{\"${name}\", R\"json(${text})json\"},\n")
   endforeach()
   vp_npu_write_if_changed(${folder}/builtin_files.inc "${initialisers}")
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/models/arch/config/builtin_files.cpp
-                              PROPERTIES INCLUDE_DIRECTORIES ${folder})
+  target_include_directories(vp_npu_arch PRIVATE ${folder})
 endfunction()
 
 # The report's style and scripts, as initialisers for traces/report/page.cpp.
@@ -24,6 +23,5 @@ function(vp_npu_embed_report folder)
     string(APPEND initialisers "Asset{\"${name}\", R\"asset(${text})asset\"},\n")
   endforeach()
   vp_npu_write_if_changed(${folder}/report_assets.inc "${initialisers}")
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/traces/report/page.cpp
-                              PROPERTIES INCLUDE_DIRECTORIES ${folder})
+  target_include_directories(vp_npu_traces PRIVATE ${folder})
 endfunction()

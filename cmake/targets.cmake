@@ -1,6 +1,8 @@
 function(vp_npu_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          -Wno-missing-field-initializers $<$<BOOL:${VP_NPU_WERROR}>:-Werror>)
+  # GCC takes a joined source for a header.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Every C and C++ source below the folders, less those that match `except`.
@@ -19,12 +21,17 @@ function(vp_npu_sources result except)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# vp_npu_library(NAME FOLDERS ... [EXCEPT REGEX] [LINKS ...]) defines vp_npu::NAME. If NAME is a
-# component, it is installed too.
+# vp_npu_library(NAME [WHOLE] FOLDERS ... [EXCEPT REGEX] [LINKS ...]) defines vp_npu::NAME. If NAME
+# is a component, it is installed too. WHOLE compiles it as one unit, so that its parts inline.
 function(vp_npu_library name)
-  cmake_parse_arguments(ARG "" "EXCEPT" "FOLDERS;LINKS" ${ARGN})
+  cmake_parse_arguments(ARG "WHOLE" "EXCEPT" "FOLDERS;LINKS" ${ARGN})
   set(target vp_npu_${name})
   vp_npu_sources(sources "${ARG_EXCEPT}" ${ARG_FOLDERS})
+  if(ARG_WHOLE)
+    vp_npu_join(sources AS ${name})
+  else()
+    vp_npu_join(sources)
+  endif()
   add_library(${target} STATIC ${sources})
   add_library(vp_npu::${name} ALIAS ${target})
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${vp_npu_headers}>

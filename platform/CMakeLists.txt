@@ -16,16 +16,19 @@ endif()
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 vp_npu_sources(sources "" platform/cli platform/sweep)
+vp_npu_join(sources)
 add_executable(vp_npu ${sources})
 vp_npu_warnings(vp_npu)
+# No time is spent here, and optimising it further would take a tenth of the build.
+target_compile_options(vp_npu PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(vp_npu PRIVATE vp_npu::contract Boost::program_options)
 set_target_properties(vp_npu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The program finds the shipped workloads from where it is, so an installation can be moved.
 file(RELATIVE_PATH installed_workloads ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_DATADIR}/vp_npu/workloads)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/platform/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
-  "VP_NPU_VERSION=\"${PROJECT_VERSION}\";VP_NPU_INSTALLED_WORKLOADS=\"${installed_workloads}\"")
+target_compile_definitions(vp_npu PRIVATE VP_NPU_VERSION="${PROJECT_VERSION}"
+                           VP_NPU_INSTALLED_WORKLOADS="${installed_workloads}")
 if(NOT EXISTS ${PROJECT_BINARY_DIR}/workloads)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/workloads SYMBOLIC)
 endif()

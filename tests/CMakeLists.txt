@@ -3,12 +3,13 @@ find_package(rapidcheck REQUIRED)
 include(Catch)
 
 vp_npu_sources(sources "" tests/support tests/unit tests/system)
+vp_npu_join(sources APART "/tests/support/|/(plugin|verilator)_test.cpp")
 add_executable(vp_npu_tests ${sources})
 vp_npu_warnings(vp_npu_tests)
 # The code under test is optimised; optimising the assertions only slows the build.
 target_compile_options(vp_npu_tests PRIVATE -O0)
-target_compile_definitions(vp_npu_tests PRIVATE VP_NPU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           VP_NPU_PROGRAM_DIR="$<TARGET_FILE_DIR:vp_npu>")
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "VP_NPU_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";VP_NPU_PROGRAM_DIR=\"$<TARGET_FILE_DIR:vp_npu>\"")
 add_dependencies(vp_npu_tests vp_npu)
 target_link_libraries(vp_npu_tests PRIVATE vp_npu::contract Catch2::Catch2 rapidcheck)
 include(accellera/accellera.cmake)

@@ -13,7 +13,7 @@ constexpr double kDefaultAlpha = 8;
 // std::regex recurses for each character of a pattern, and a SystemC thread's stack is small.
 constexpr std::size_t kMaxPatternLength = 1000;
 
-constexpr std::array<std::pair<const char*, const char*>, 11> kRefusedOptions{{
+constexpr std::array<std::pair<const char*, const char*>, 11> kRefusedAdapterOptions{{
     {"use_dora", "DoRA"},
     {"modules_to_save", "an adapter that replaces whole modules"},
     {"lora_bias", "a trained bias"},
@@ -37,7 +37,7 @@ ConfigSection read_plain_lora(const std::filesystem::path& path) {
   ConfigSection config = ConfigSection::read(path);
   if (const auto type = config.text("peft_type"); type.value != "LORA")
     refuse_variant(type.origin, "this kind of adapter");
-  for (const auto& [key, what] : kRefusedOptions) {
+  for (const auto& [key, what] : kRefusedAdapterOptions) {
     if (config.enables(key)) refuse_variant(config.origin(key), what);
   }
   if (const auto bias = config.text("bias", "none"); bias.value != "none")

@@ -11,41 +11,39 @@
 namespace vp_npu {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr double kMaxCount = 1 << 30;
 
-bool is_number(const Json& json) {
+bool is_number(const nlohmann::ordered_json& json) {
   return json.is_number() && std::isfinite(json.get<double>());
 }
 
-bool is_positive(const Json& json) {
+bool is_positive(const nlohmann::ordered_json& json) {
   return is_number(json) && json.get<double>() > 0;
 }
 
-bool is_count(const Json& json) {
+bool is_count(const nlohmann::ordered_json& json) {
   if (!is_positive(json)) return false;
   const auto value = json.get<double>();
   return value <= kMaxCount && value == std::floor(value);
 }
 
-bool is_flag(const Json& json) {
+bool is_flag(const nlohmann::ordered_json& json) {
   return json.is_boolean();
 }
 
-bool is_text(const Json& json) {
+bool is_text(const nlohmann::ordered_json& json) {
   return json.is_string();
 }
 
 }  // namespace
 
-ConfigSection::ConfigSection(Json object, std::string source, std::string prefix)
-    : object_(std::make_shared<const Json>(std::move(object))),
+ConfigSection::ConfigSection(nlohmann::ordered_json object, std::string source, std::string prefix)
+    : object_(std::make_shared<const nlohmann::ordered_json>(std::move(object))),
       source_(std::move(source)),
       prefix_(std::move(prefix)) {}
 
 ConfigSection ConfigSection::read(const std::filesystem::path& path) {
-  Json object = read_json_file(path);
+  nlohmann::ordered_json object = read_json_file(path);
   if (!object.is_object()) {
     throw InputError({path.string()}, std::string("the file holds a JSON ") + object.type_name(),
                      "check that it is the right file");
@@ -54,10 +52,10 @@ ConfigSection ConfigSection::read(const std::filesystem::path& path) {
 }
 
 ConfigSection ConfigSection::of(const GgufFile& file, const std::string& prefix) {
-  Json object = Json::object();
+  nlohmann::ordered_json object = nlohmann::ordered_json::object();
   for (const std::string& key : file.keys()) {
     if (!starts_with(key, prefix)) continue;
-    Json values = Json::array();
+    nlohmann::ordered_json values = nlohmann::ordered_json::array();
     for (const ParameterValue& value : file.values(key)) {
       std::visit([&](const auto& held) { values.push_back(held); }, value);
     }
@@ -90,14 +88,15 @@ bool ConfigSection::is_string(const std::string& key) const {
 
 bool ConfigSection::enables(const std::string& key) const {
   if (!has(key)) return false;
-  const Json& value = object_->at(key);
+  const nlohmann::ordered_json& value = object_->at(key);
   if (value.is_boolean()) return value.get<bool>();
   return value.is_number() ? value.get<double>() != 0 : !value.empty();
 }
 
 template <class Value>
 Given<Value> ConfigSection::single(const std::string& key, const std::optional<Value>& fallback,
-                                   bool (*accepts)(const Json&), const char* expected) const {
+                                   bool (*accepts)(const nlohmann::ordered_json&),
+                                   const char* expected) const {
   if (!has(key)) {
     if (!fallback) refuse(key, "the key is missing");
     return {*fallback, {source_, printable(prefix_ + key), json_text(ParameterValue(*fallback))}};
@@ -107,11 +106,13 @@ Given<Value> ConfigSection::single(const std::string& key, const std::optional<V
 }
 
 template <class Value>
-std::vector<Value> ConfigSection::list(const std::string& key, bool (*accepts)(const Json&),
+std::vector<Value> ConfigSection::list(const std::string& key,
+                                       bool (*accepts)(const nlohmann::ordered_json&),
                                        const char* expected) const {
   std::vector<Value> values;
   if (!has(key)) return values;
-  for (const Json& element : is_list(key) ? object_->at(key) : Json::array({object_->at(key)})) {
+  for (const nlohmann::ordered_json& element :
+       is_list(key) ? object_->at(key) : nlohmann::ordered_json::array({object_->at(key)})) {
     if (!accepts(element)) refuse(key, std::string("expected ") + expected);
     values.push_back(element.get<Value>());
   }
@@ -151,13 +152,15 @@ std::vector<std::string> ConfigSection::texts(const std::string& key) const {
 
 ConfigSection ConfigSection::section(const std::string& key) const {
   if (has(key) && !object_->at(key).is_object()) refuse(key, "expected an object");
-  return {has(key) ? object_->at(key) : Json::object(), source_, prefix_ + key + "."};
+  return {has(key) ? object_->at(key) : nlohmann::ordered_json::object(), source_,
+          prefix_ + key + "."};
 }
 
 Origin ConfigSection::origin(const std::string& key) const {
   Origin origin{source_, printable(prefix_ + key)};
   if (has(key)) {
-    origin.value = printable(object_->at(key).dump(-1, ' ', true, Json::error_handler_t::replace));
+    origin.value = printable(
+        object_->at(key).dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace));
   }
   return origin;
 }

@@ -9,10 +9,9 @@
 namespace vp_npu {
 namespace {
 
-constexpr double kDefaultTheta = 1e4;
 constexpr std::int64_t kMaxVocabulary = 1 << 30;
 
-constexpr std::array<std::pair<const char*, const char*>, 9> kRefusedOptions{{
+constexpr std::array<std::pair<const char*, const char*>, 9> kRefusedGgufOptions{{
     {"expert_shared_count", "a shared expert"},
     {"expert_shared_feed_forward_length", "a shared expert"},
     {"leading_dense_block_count", "a dense layer among layers of experts"},
@@ -39,8 +38,8 @@ Given<std::string> family_of(const GgufFile& file) {
   return family;
 }
 
-void refuse_options(const ConfigSection& config) {
-  for (const auto& [key, what] : kRefusedOptions) {
+void refuse_gguf_options(const ConfigSection& config) {
+  for (const auto& [key, what] : kRefusedGgufOptions) {
     if (config.enables(key)) refuse_option(config.origin(key), what);
   }
   if (const auto causal = config.flag("attention.causal", true); !causal.value) {
@@ -48,7 +47,8 @@ void refuse_options(const ConfigSection& config) {
   }
 }
 
-void add_shape(ModelDescription& model, const ConfigSection& config, const TensorTable& table) {
+void add_gguf_shape(ModelDescription& model, const ConfigSection& config,
+                    const TensorTable& table) {
   model.set("model.num_layers", config.count("block_count"));
   const std::int64_t hidden = model.set("model.hidden_dim", config.count("embedding_length"));
   const std::int64_t heads = model.set("model.num_heads", config.count("attention.head_count"));
@@ -88,7 +88,7 @@ void add_gguf_experts(ModelDescription& model, const ConfigSection& config,
               config.flag("expert_weights_norm", true));
 }
 
-void add_biases(ModelDescription& model, const TensorTable& table) {
+void add_gguf_biases(ModelDescription& model, const TensorTable& table) {
   const auto has = [&](const std::string& stem) { return table.has("blk.0." + stem + ".bias"); };
   const bool qkv = has("attn_q") || has("attn_qkv");
   const std::string attention = has("attn_output") ? "attention" : qkv ? "qkv" : "none";
@@ -119,7 +119,7 @@ void add_scales(ModelDescription& model, const ConfigSection& config) {
   add_cap("model.logit_softcap", "final_logit_softcapping", 30);
 }
 
-void add_attention_span(ModelDescription& model, const ConfigSection& config) {
+void add_gguf_attention_span(ModelDescription& model, const ConfigSection& config) {
   const std::string family = model.text("model.architecture");
   const std::string window = "attention.sliding_window";
   const std::string pattern = "attention.sliding_window_pattern";
@@ -197,13 +197,13 @@ ModelDescription describe_gguf_model(const GgufFile& file, const TensorTable& ta
   const auto [family, origin] = family_of(file);
   model.set("model.architecture", family == "qwen3moe" ? "qwen3" : family, origin);
   const ConfigSection config = ConfigSection::of(file, family + ".");
-  refuse_options(config);
-  add_shape(model, config, table);
+  refuse_gguf_options(config);
+  add_gguf_shape(model, config, table);
   add_family_options(model);
   add_gguf_experts(model, config, family);
-  add_biases(model, table);
+  add_gguf_biases(model, table);
   add_scales(model, config);
-  add_attention_span(model, config);
+  add_gguf_attention_span(model, config);
   if (!model.is_gpt2()) add_rotary(model, config, table);
   for (const char* token : {"eos", "eot", "eom"}) {
     const auto id = file.integer(std::string("tokenizer.ggml.") + token + "_token_id");

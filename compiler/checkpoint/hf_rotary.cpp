@@ -6,7 +6,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr double kDefaultTheta = 1e4;
 constexpr double kLargeTheta = 1e6;  // the default of Gemma 3 and Mixtral
 constexpr std::int64_t kPhi3OriginalPositions = 4096;
 constexpr const char* kOriginalKey = "original_max_position_embeddings";

@@ -11,7 +11,6 @@ namespace {
 using Tokens = std::vector<std::uint32_t>;
 
 constexpr std::int64_t kMultilingualVocabulary = 51865;  // the English models have one token less
-constexpr std::int64_t kMaxLayers = 4096;
 
 // The encoder's layers have the decoder's shape, in every published size.
 Given<std::int64_t> shared_count(const ConfigSection& config, const std::string& name,

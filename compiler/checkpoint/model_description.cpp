@@ -9,7 +9,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kMaxLayers = 4096;
 constexpr const char* kCorrectIt = "correct it, or download the model again";
 
 void check_shape(const ModelDescription& model) {

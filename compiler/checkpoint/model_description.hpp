@@ -11,6 +11,9 @@
 
 namespace vp_npu {
 
+constexpr std::int64_t kMaxLayers = 4096;
+constexpr double kDefaultTheta = 1e4;
+
 class ModelDescription {
  public:
   // Replaces an earlier value.

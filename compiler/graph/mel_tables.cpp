@@ -6,8 +6,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr double kTurn = 6.283185307179586;
-
 // Slaney's scale is linear up to 1 kHz, which is 15 mel. From there 27 mel are a factor of 6.4.
 constexpr double kKneeHz = 1000;
 constexpr double kKneeMel = 15;

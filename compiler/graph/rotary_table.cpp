@@ -6,8 +6,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr double kTurn = 6.283185307179586;
-
 // Llama 3 slows the pairs that turn less than `low_freq_factor` times over the original context,
 // keeps those that turn more than `high_freq_factor` times, and blends in between.
 double llama3_frequency(double frequency, const RopeScaling& scaling) {

@@ -9,7 +9,7 @@ namespace vp_npu {
 namespace {
 
 // Of a tile's tokens. The array works on one while the vector unit works on the other.
-struct Half {
+struct MaskedHalf {
   std::int64_t first_token;  // in the buffers
   Span tokens;               // in the pass
   Expr position;             // the first token's
@@ -50,7 +50,7 @@ class MaskedAttentionSchedule {
       const Place place = scope_.place_of(sequence);
       scope_.each_rows(scope_.plan.phase.pass_tokens, [&](const Span& some, const Span& /*all*/) {
         const Span rows{some.first + sequence, some.count};
-        const std::vector<Half> halves = halves_of(rows, place);
+        const std::vector<MaskedHalf> halves = halves_of(rows, place);
         load_mask(rows);
         program_.loop(own.count, [&](const Expr& index) {
           const Span heads{(index + own.first) * tiling_.depth, tiling_.depth};
@@ -63,8 +63,8 @@ class MaskedAttentionSchedule {
   }
 
  private:
-  std::vector<Half> halves_of(const Span& rows, const Place& place) {
-    std::vector<Half> halves;
+  std::vector<MaskedHalf> halves_of(const Span& rows, const Place& place) {
+    std::vector<MaskedHalf> halves;
     const std::int64_t each = ceil_div(tiling_.rows, tiling_.halves);
     for (std::int64_t first = 0; first < tiling_.halves * each; first += each) {
       const Span tokens{rows.first + first, tiling_.halves == 1
@@ -90,7 +90,7 @@ class MaskedAttentionSchedule {
     mask_ring_.pass_on();
   }
 
-  void query_tile(const Tile& tile, const std::vector<Half>& halves, const Place& place,
+  void query_tile(const Tile& tile, const std::vector<MaskedHalf>& halves, const Place& place,
                   const Expr& sequence, const Expr& kv_head) {
     const Expr slot = ring_.acquire();
     queries_.load(loader_, tile, slot);
@@ -155,8 +155,8 @@ class MaskedAttentionSchedule {
     return columns;
   }
 
-  void attend(const Columns& columns, const std::vector<Half>& halves, const Expr& slot) {
-    for (const Half& half : halves) {
+  void attend(const Columns& columns, const std::vector<MaskedHalf>& halves, const Expr& slot) {
+    for (const MaskedHalf& half : halves) {
       MatmulOf<Expr> scores{half.tokens.count * tiling_.depth,
                             columns.span.count,
                             cache_.head_dim,
@@ -170,7 +170,7 @@ class MaskedAttentionSchedule {
       soften(half, columns.span);
       softened_.signal();
     }
-    for (const Half& half : halves) {
+    for (const MaskedHalf& half : halves) {
       MatmulOf<Expr> sums{half.tokens.count * tiling_.depth,
                           cache_.head_dim,
                           columns.span.count,
@@ -186,14 +186,14 @@ class MaskedAttentionSchedule {
   }
 
   // The band only counts. A row of it holds as many columns as that of the mask, without the gap.
-  void multiply(MatmulOf<Expr> product, const Half& half, const Span& cols) {
+  void multiply(MatmulOf<Expr> product, const MaskedHalf& half, const Span& cols) {
     product.band = {tiling_.depth, half.position - cols.first,
                     scope_.pass.windowed * scope_.target.graph.windows.positions};
     scope_.matmul(product, half.tokens, tiling_.depth);
   }
 
   // A token's heads are the blocks of one row, and all its blocks of the mask are the same bytes.
-  void apply_mask(const Half& half, const Span& cols) {
+  void apply_mask(const MaskedHalf& half, const Span& cols) {
     const std::int64_t pitch = tiling_[BufferUse::kScores].pitch;
     const OperandOf<Expr> scores{rows_of(BufferUse::kScores, half.first_token).address,
                                  DataType::kFp32, tiling_.depth * pitch, cols.count, pitch};
@@ -205,7 +205,7 @@ class MaskedAttentionSchedule {
                     {half.tokens.count, cols.count * tiling_.depth, scores, scores, mask});
   }
 
-  void soften(const Half& half, const Span& cols) {
+  void soften(const MaskedHalf& half, const Span& cols) {
     VectorOf<Expr> command{half.tokens.count * tiling_.depth,
                            cols.count,
                            weights(half),
@@ -226,7 +226,7 @@ class MaskedAttentionSchedule {
   }
 
   // They replace their scores.
-  OperandOf<Expr> weights(const Half& half) const {
+  OperandOf<Expr> weights(const MaskedHalf& half) const {
     return rows_of(BufferUse::kScores, half.first_token, op_.inner.queries.format.type);
   }
 

@@ -12,8 +12,6 @@
 namespace vp_npu {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::size_t kMostEntries = 256;
 constexpr const char* kExample = R"({"m": 128, "k": 2048, "n": 2048})";
 
@@ -31,7 +29,7 @@ const std::vector<Parameter>& entry_keys() {
 }
 
 // The entry with every key, checked. `place` is where it stands in the list.
-Json resolve_entry(const Json& entry, const Origin& place) {
+nlohmann::ordered_json resolve_entry(const nlohmann::ordered_json& entry, const Origin& place) {
   if (!entry.is_object())
     throw InputError(place, "this is not a GEMM", fmt::format("write it like {}", kExample));
   std::vector<std::string> known;
@@ -46,7 +44,7 @@ Json resolve_entry(const Json& entry, const Origin& place) {
       given.values[setting.key] = checked_value(setting, entry_keys()[row]);
     }
   }
-  Json resolved;
+  nlohmann::ordered_json resolved;
   for (const Parameter& key : entry_keys()) {
     const auto [value, is_missing] = given.values.emplace(key.name, key.default_value);
     if (is_missing && key.choices.empty()) {
@@ -54,12 +52,12 @@ Json resolve_entry(const Json& entry, const Origin& place) {
                        "a required key is missing or null",
                        fmt::format("write the entry like {}", kExample));
     }
-    resolved[key.name] = Json::parse(json_text(value->second));
+    resolved[key.name] = nlohmann::ordered_json::parse(json_text(value->second));
   }
   return resolved;
 }
 
-Gemm gemm_of(const Json& entry) {
+Gemm gemm_of(const nlohmann::ordered_json& entry) {
   const auto type = [&](const char* key) {
     return data_type_named(entry[key].get<std::string>()).value_or(DataType::kNone);
   };
@@ -76,7 +74,8 @@ Gemm gemm_of(const Json& entry) {
 
 std::vector<Gemm> read_gemms(WorkloadValues& values) {
   const Setting given = values.setting(kGemmKey);
-  Json list = given.list.empty() ? Json::array() : Json::parse(given.list);
+  nlohmann::ordered_json list = given.list.empty() ? nlohmann::ordered_json::array()
+                                                   : nlohmann::ordered_json::parse(given.list);
   if (list.empty()) refuse_gemm_list(given.origin);
   if (list.size() > kMostEntries) {
     throw InputError(given.origin, fmt::format("the list has {} entries", list.size()),
@@ -84,7 +83,7 @@ std::vector<Gemm> read_gemms(WorkloadValues& values) {
   }
   std::vector<Gemm> gemms;
   double macs = 0;
-  for (Json& entry : list) {
+  for (nlohmann::ordered_json& entry : list) {
     const Origin place{given.origin.source, fmt::format("{}[{}]", kGemmKey, gemms.size()),
                        printable(entry.dump())};
     entry = resolve_entry(entry, place);

@@ -4,6 +4,8 @@
 
 namespace vp_npu {
 
+constexpr double kTurn = 6.283185307179586;  // in radians
+
 using Cycles = std::int64_t;
 using Picoseconds = std::int64_t;
 using Address = std::uint64_t;

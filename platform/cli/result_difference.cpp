@@ -19,7 +19,7 @@ struct Figure {
   Better better;
 };
 
-std::string energy_text(double energy_mj) {
+std::string short_energy_text(double energy_mj) {
   return fmt::format("{:.4g} {}", energy_mj < 1e3 ? energy_mj : energy_mj / 1e3,
                      energy_mj < 1e3 ? "mJ" : "J");
 }
@@ -33,7 +33,7 @@ constexpr std::array<Figure, 9> kRunFigures{
      {"time to first token", "/ttft_ms", time_text, Better::kLower},
      {"whole inference", "/total_ms", time_text, Better::kLower},
      {"times real time", "/realtime_factor", rate_text, Better::kHigher},
-     {"energy", "/power/energy_mj", energy_text, Better::kLower},
+     {"energy", "/power/energy_mj", short_energy_text, Better::kLower},
      {"peak power", "/power/peak_power_mw", power_text, Better::kLower},
      {"DRAM footprint", "/footprint/total_bytes", size_text, Better::kLower},
      {"perplexity", "/output/perplexity", rate_text, Better::kLower},
@@ -47,7 +47,7 @@ constexpr std::array<Figure, 8> kPhaseFigures{
      {"DRAM use", "/dram_utilization", percent_text, Better::kNeither},
      {"DRAM reads", "/dram_read_bytes", size_text, Better::kLower},
      {"DRAM writes", "/dram_write_bytes", size_text, Better::kLower},
-     {"energy", "/energy_mj", energy_text, Better::kLower}}};
+     {"energy", "/energy_mj", short_energy_text, Better::kLower}}};
 
 Result at(const Result& json, const std::string& pointer) {
   const Result::json_pointer place(pointer);

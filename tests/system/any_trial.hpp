@@ -17,6 +17,11 @@ std::string setting(const char* key, const Value& value) {
   return fmt::format("{}={}", key, value);
 }
 
+inline SettingList with(SettingList settings, const SettingList& more) {
+  settings.insert(settings.end(), more.begin(), more.end());
+  return settings;
+}
+
 SettingList any_options();
 SettingList any_integer_formats();
 SettingList any_sampling();

@@ -10,13 +10,13 @@ namespace {
 using Json = nlohmann::json;
 
 const std::string kTiny = " --workload tiny --set model.activation_precision=fp32 --trace none ";
-const std::string kLetters = kTiny + "--set model.vocab_size=26 --tokenizer t.json ";
+const std::string kTinyWithLetters = kTiny + "--set model.vocab_size=26 --tokenizer t.json ";
 
 TEST_CASE("each prompt of a batch gets the output that it gets alone") {
   const Workspace here;
   write_alphabet(here, "t.json", 26);
-  const Finished run =
-      here.shell("vp_npu" + kLetters + "--check --prompt cab --prompt zebrafish --prompt q");
+  const Finished run = here.shell("vp_npu" + kTinyWithLetters +
+                                  "--check --prompt cab --prompt zebrafish --prompt q");
   REQUIRE(run.status == 0);
   const Json result = here.json("out/tiny/result.json");
   CHECK(result["workload"]["decode"]["batch"] == 3);
@@ -31,7 +31,7 @@ TEST_CASE("each prompt of a batch gets the output that it gets alone") {
 
   Json expected = Json::array();
   for (const char* prompt : {"cab", "zebrafish", "q"}) {
-    expected.push_back(result_of(here, kLetters + "--prompt " + prompt)["output"]);
+    expected.push_back(result_of(here, kTinyWithLetters + "--prompt " + prompt)["output"]);
     CHECK(contains(run.out, expected.back()["text"].dump()));
   }
   Json first = expected[0];
@@ -71,7 +71,7 @@ TEST_CASE("a batch takes its prompts in turn, and no more than it holds") {
   };
   refused("exec b" + two + two, "compile again with decode.batch=4");
   refused(kTiny + "--set decode.batch=1" + two, "there are 2 prompts");
-  refused(kLetters + "--set decode.batch=2 --score text", "--score takes no batch");
+  refused(kTinyWithLetters + "--set decode.batch=2 --score text", "--score takes no batch");
   const std::string compare = "compare --workload tiny --against-set hardware.cores=2";
   refused(compare + two, "takes no batch");
   refused(compare + " --set decode.batch=2", "takes no batch");

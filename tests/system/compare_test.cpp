@@ -7,19 +7,19 @@
 namespace vp_npu::test {
 namespace {
 
-const std::string kModel = " --workload tiny --prompt-ids 5,200,17,9,44,120 ";
+const std::string kPromptedModel = " --workload tiny --prompt-ids 5,200,17,9,44,120 ";
 
 // Runs the streams with `edit`, a sed script, applied to the decode stream's assembly.
 Finished compare_with_fault(const Workspace& here, const std::string& edit) {
   const Finished faulty = here.shell(
-      "vp_npu compile" + kModel +
+      "vp_npu compile" + kPromptedModel +
       "--set compiler.fusion=false --out built && vp_npu disasm built/decode_cmd_stream.bin >a.s" +
       " && sed -E '" + edit + "' a.s >b.s && ! cmp -s a.s b.s" +
       " && vp_npu asm b.s --out built/decode_cmd_stream.bin" +
       " && vp_npu exec built --prompt-ids 5,200,17,9,44,120 --dump all --out faulty");
   CAPTURE(faulty.err);
   REQUIRE(faulty.status == 0);
-  return here.shell("vp_npu compare" + kModel + "--against faulty/dump");
+  return here.shell("vp_npu compare" + kPromptedModel + "--against faulty/dump");
 }
 
 TEST_CASE("compare finds a wrong stride between the cache's heads") {
@@ -47,16 +47,16 @@ TEST_CASE("compare finds keys that are turned for the wrong position") {
 
 TEST_CASE("compare finds a runtime that counts positions from the wrong place") {
   const Workspace here;
-  REQUIRE(here.shell("vp_npu" + kModel + "--dump all --out theirs").status == 0);
+  REQUIRE(here.shell("vp_npu" + kPromptedModel + "--dump all --out theirs").status == 0);
   here.write("theirs/dump/step2.position.npy", here.read("theirs/dump/step1.position.npy"));
-  const Finished run = here.shell("vp_npu compare" + kModel + "--against theirs");
+  const Finished run = here.shell("vp_npu compare" + kPromptedModel + "--against theirs");
   CHECK(run.status == 1);
   CHECK(contains(run.out, "step 2, position"));
 }
 
 TEST_CASE("two configurations run on the same tokens") {
   const Workspace here;
-  const std::string compare = "vp_npu compare" + kModel;
+  const std::string compare = "vp_npu compare" + kPromptedModel;
   // Chunks, tiles and buffers all differ, and so do the tokens that each would choose.
   CHECK(here.shell(compare + "--set model.activation_precision=fp32 --tolerance 1e-4" +
                    " --against-set hardware.sram.size_kb=16 --against-set prefill.chunk_tokens=4" +
@@ -114,18 +114,18 @@ TEST_CASE("compare says what it compared, and names --against-set in its errors"
 
 TEST_CASE("the reference runs past the end of text") {
   const Workspace here;
-  const std::string first = result_of(here, kModel)["output"]["token_ids"][0].dump();
+  const std::string first = result_of(here, kPromptedModel)["output"]["token_ids"][0].dump();
   const Finished run =
-      here.shell("vp_npu compare" + kModel + "--against-set hardware.clock_mhz=700" +
+      here.shell("vp_npu compare" + kPromptedModel + "--against-set hardware.clock_mhz=700" +
                  " --set decode.loop_mode=until_eos --set decode.eos_token=" + first);
   CHECK(contains(run.out, "steps     0 to 8\n"));
 }
 
 TEST_CASE("tokens and positions alone are no comparison, unless they were asked for") {
   const Workspace here;
-  result_of(here, kModel + "--dump token,position,logits --out theirs");
+  result_of(here, kPromptedModel + "--dump token,position,logits --out theirs");
   here.shell("cd theirs/dump && for file in *logits*; do mv $file my_$file; done");
-  const std::string compare = "vp_npu compare" + kModel + "--against theirs";
+  const std::string compare = "vp_npu compare" + kPromptedModel + "--against theirs";
   const Finished run = here.shell(compare);
   CHECK(run.status == 2);
   CHECK(contains(run.err, "only tokens and positions"));

@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::int64_t kChunk = 5;
 
-SettingList with(SettingList settings, const SettingList& more) {
-  settings.insert(settings.end(), more.begin(), more.end());
-  return settings;
-}
-
 SettingList on_cores(int cores) {
   return {setting("hardware.cores", cores), "model.tensor_parallel=true"};
 }

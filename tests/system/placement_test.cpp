@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/catch.hpp"
+#include "tests/system/any_trial.hpp"
 #include "tests/system/small_model.hpp"
 #include "tests/system/small_whisper.hpp"
 #include "tests/system/trial.hpp"
@@ -12,11 +13,6 @@ namespace {
 
 using Json = nlohmann::json;
 using Settings = std::vector<std::string>;
-
-Settings joined(Settings settings, const Settings& more) {
-  settings.insert(settings.end(), more.begin(), more.end());
-  return settings;
-}
 
 double operator_ms(const Json& result, const std::string& name) {
   for (const Json& op : result["phases"]["decode"]["operators"]) {
@@ -38,7 +34,7 @@ TEST_CASE("a text model's logits match the reference wherever its operators run"
                "decode.batch=2", "prefill.required_layers=[1]"},
       Settings{"memory.kv_cache_layout=smart_mask", "prefill.chunk_tokens=4"},
       Settings{"prefill.kv_cache_write=false", "decode.max_new_tokens=0"});
-  Trial trial{joined(placement, other)};
+  Trial trial{with(placement, other)};
   CAPTURE(trial.settings);
   const TrialResult result = run_trial(trial);
   REQUIRE(result.error.empty());

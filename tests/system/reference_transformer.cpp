@@ -45,10 +45,6 @@ double dot(const double* a, const double* b, std::int64_t count) {
   return std::inner_product(a, a + count, b, 0.0);
 }
 
-void add_to(Values& sum, const Values& term) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i];
-}
-
 double capped(double value, double cap) {
   return cap == 0 ? value : cap * std::tanh(value / cap);
 }

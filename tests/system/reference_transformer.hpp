@@ -14,6 +14,10 @@ namespace vp_npu::test {
 
 using Values = std::vector<double>;
 
+inline void add_to(Values& sum, const Values& term) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i];
+}
+
 class ReferenceTransformer {
  public:
   // Weights are rounded as the workload stores them. Activations and the cache are not.

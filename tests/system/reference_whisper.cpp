@@ -12,10 +12,6 @@ using Rows = std::vector<Values>;
 
 const double kPi = std::acos(-1.0);
 
-void add_to(Values& sum, const Values& term) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i];
-}
-
 Values gelu(Values x) {
   for (double& value : x) value *= std::erfc(-value / std::sqrt(2.0)) / 2;
   return x;

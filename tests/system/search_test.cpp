@@ -15,7 +15,7 @@ namespace {
 using Json = nlohmann::json;
 using Settings = std::vector<std::string>;
 
-const TokenIds kPrompt{3, 1, 4};
+const TokenIds kSearchPrompt{3, 1, 4};
 
 Json run(const Settings& settings, const std::string& more = "--prompt-ids 3,1,4") {
   const Workspace here;
@@ -40,7 +40,7 @@ struct PlainBeam {
 // Each beam has a model of its own, so no cache is ever reordered.
 TokenIds plain_beam_search(const Settings& settings, std::size_t width, int steps) {
   std::vector<PlainBeam> beams{{reference_of(settings)}};
-  for (const std::uint32_t token : kPrompt) beams[0].logits = beams[0].model.step(token);
+  for (const std::uint32_t token : kSearchPrompt) beams[0].logits = beams[0].model.step(token);
   for (int step = 0; step < steps; ++step) {
     std::vector<std::tuple<double, std::size_t, std::uint32_t>> all;
     for (std::size_t beam = 0; beam < beams.size(); ++beam) {
@@ -123,7 +123,7 @@ TEST_CASE("a subset gives its own tokens' logits, and reads only their rows") {
   const Json& output = result["output"];
   ReferenceTransformer reference = reference_of(settings);
   Values expected;
-  for (const std::uint32_t token : kPrompt) expected = reference.step(token);
+  for (const std::uint32_t token : kSearchPrompt) expected = reference.step(token);
   for (std::size_t step = 0; step < 3; ++step) {
     TokenIds seen;
     for (const Json& entry : output["top_logits"][step]) {

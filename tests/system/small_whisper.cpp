@@ -14,7 +14,7 @@
 namespace vp_npu::test {
 namespace {
 
-constexpr const char* kWorkload = R"({
+constexpr const char* kWhisperWorkload = R"({
   "model": {"architecture": "whisper", "num_layers": 2, "encoder_layers": 3, "hidden_dim": 48,
             "num_heads": 3, "ffn_dim": 80, "vocab_size": 60, "mel_bins": 20, "audio_positions": 21,
             "weight_precision": "fp32", "activation_precision": "fp32", "weights_seed": 5},
@@ -29,11 +29,12 @@ std::string little_endian(std::uint32_t value, int bytes) {
 }  // namespace
 
 SmallWhisper::SmallWhisper(std::vector<std::string> settings) : settings_(std::move(settings)) {
-  write("w.json", kWorkload);
+  write("w.json", kWhisperWorkload);
 }
 
 Workload SmallWhisper::workload() const {
-  return parse_configuration(kWorkload, "w", {{}, {}, settings_}, builtin_models().catalogue())
+  return parse_configuration(kWhisperWorkload, "w", {{}, {}, settings_},
+                             builtin_models().catalogue())
       .workload;
 }
 

@@ -18,7 +18,7 @@ namespace {
 using Json = nlohmann::json;
 using Tokens = std::vector<std::uint32_t>;
 
-constexpr std::int64_t kContext = 512, kHeads = 2, kHeadDim = 16;
+constexpr std::int64_t kContext = 512, kCacheHeads = 2, kCacheHeadDim = 16;
 
 // Launches the streams in any order, and keeps an image of the DRAM after each.
 class Conversation {
@@ -95,13 +95,14 @@ std::int64_t wrong_elements(const Bytes& image, const Json& tensor, std::int64_t
                             const std::string& dumped, std::int64_t total, std::int64_t valid) {
   const bool transposed = tensor["name"] == "k_cache";
   const std::int64_t pitch = tensor["shape"][2];
-  const std::int64_t header = dumped.size() - total * kHeads * kHeadDim * sizeof(float);
+  const std::int64_t header = dumped.size() - total * kCacheHeads * kCacheHeadDim * sizeof(float);
   std::int64_t wrong = 0;
-  for (std::int64_t index = 0; index < valid * kHeads * kHeadDim; ++index) {
-    const std::int64_t position = index / (kHeads * kHeadDim);
-    const std::int64_t col = index % kHeadDim;
-    const std::int64_t head = tensor["offset"].get<std::int64_t>() + layer_offset +
-                              index / kHeadDim % kHeads * tensor["strides"][0].get<std::int64_t>();
+  for (std::int64_t index = 0; index < valid * kCacheHeads * kCacheHeadDim; ++index) {
+    const std::int64_t position = index / (kCacheHeads * kCacheHeadDim);
+    const std::int64_t col = index % kCacheHeadDim;
+    const std::int64_t head =
+        tensor["offset"].get<std::int64_t>() + layer_offset +
+        index / kCacheHeadDim % kCacheHeads * tensor["strides"][0].get<std::int64_t>();
     const auto stored =
         element<float>(image, head, transposed ? col * pitch + position : position * pitch + col);
     wrong += std::abs(stored - element<float>(dumped, header, index)) < 1e-3 ? 0 : 1;
@@ -145,9 +146,9 @@ void check_conversation(const std::string& hardware) {
                               " --set memory.kv_cache_layout=static --prompt-ids {}",
                               fmt::join(conversation.tokens, ",")));
   const Json map = here.json("masked/memory_map.json");
-  CHECK(tensor_of(map, "k_cache", "prefill")["shape"] == Json{kHeads, kHeadDim, 480});
-  CHECK(tensor_of(map, "k_cache", "decode")["shape"] == Json{kHeads, kHeadDim, 511});
-  CHECK(tensor_of(map, "v_cache", "prefill")["shape"] == Json{kHeads, 480, kHeadDim});
+  CHECK(tensor_of(map, "k_cache", "prefill")["shape"] == Json{kCacheHeads, kCacheHeadDim, 480});
+  CHECK(tensor_of(map, "k_cache", "decode")["shape"] == Json{kCacheHeads, kCacheHeadDim, 511});
+  CHECK(tensor_of(map, "v_cache", "prefill")["shape"] == Json{kCacheHeads, 480, kCacheHeadDim});
   CHECK(tensor_of(map, "attention_mask", "prefill")["shape"] == Json{32, kContext});
   CHECK(tensor_of(map, "attention_mask", "decode")["shape"] == Json{1, kContext});
 
@@ -166,7 +167,8 @@ void check_conversation(const std::string& hardware) {
                 here.read("static/dump/step0.layer1." + name + ".npy"), 49, launch.after) == 0);
     }
     const Json values = tensor_of(map, "v_cache", launch.phase);
-    CHECK(element<float>(*image, values["offset"], launch.after * kHeadDim) == 0);  // no padding
+    CHECK(element<float>(*image, values["offset"], launch.after * kCacheHeadDim) ==
+          0);  // no padding
     CHECK(wrong_mask_entries(*image++, tensor_of(map, "attention_mask", launch.phase),
                              launch.before_last_pass) == 0);
   }

@@ -12,13 +12,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::int64_t kChunk = 5;
+constexpr std::int64_t kMaskChunk = 5;
 const std::string kSmartMask = "memory.kv_cache_layout=smart_mask";
-
-SettingList with(SettingList settings, const SettingList& more) {
-  settings.insert(settings.end(), more.begin(), more.end());
-  return settings;
-}
 
 Trial any_smart_mask_trial(std::vector<SettingList> more) {
   more.push_back({kSmartMask, "decode.kv_read_stride_bytes=null"});
@@ -32,9 +27,10 @@ Trial any_smart_mask_trial(std::vector<SettingList> more) {
 }
 
 TEST_CASE("smart_mask gives the static layout's tokens and useful MACs, up to the last slot") {
-  const std::int64_t prompt = GENERATE(1, kChunk - 1, kChunk, kChunk + 1, 2 * kChunk + 2, 16);
+  const std::int64_t prompt =
+      GENERATE(1, kMaskChunk - 1, kMaskChunk, kMaskChunk + 1, 2 * kMaskChunk + 2, 16);
   const SettingList lengths{"prefill.max_seq_len=16", setting("prefill.prompt_tokens", prompt),
-                            setting("prefill.chunk_tokens", kChunk), "memory.context_len=21",
+                            setting("prefill.chunk_tokens", kMaskChunk), "memory.context_len=21",
                             setting("decode.max_new_tokens", 21 - prompt)};
   for (const SettingList& variant : std::vector<SettingList>{
            {},

@@ -113,7 +113,7 @@ TEST_CASE("sweep: a point runs again if any input has changed, or its file is da
     return std::stoi(said.substr(said.find("of which ") + 9));
   };
   here.write("s.json", file);
-  here.shell("cp " VP_NPU_SOURCE_DIR "/workloads/tiny.json w.json");
+  here.shell("cp " + source_path("workloads/tiny.json") + " w.json");
   here.write("h.json", R"({"extends": "mobile"})");
   CHECK(ran() == 2);
   CHECK(ran() == 0);

@@ -137,7 +137,7 @@ TEST_CASE("the encoder's work and cross-attention's traffic have their closed fo
 
 TEST_CASE("the study of whisper meets its floors") {
   const Finished run =
-      Workspace().shell("python3 " VP_NPU_SOURCE_DIR "/workloads/studies/whisper.py --floors");
+      Workspace().shell("python3 " + source_path("workloads/studies/whisper.py") + " --floors");
   CAPTURE(run.out, run.err);
   CHECK(run.status == 0);
   CHECK(contains(run.out, "| 4 streams |"));

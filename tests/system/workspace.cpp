@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "models/arch/config/files.hpp"
+#include "tests/support/paths.hpp"
 
 namespace vp_npu::test {
 
@@ -23,9 +24,8 @@ Workspace::~Workspace() {
 }
 
 Finished Workspace::shell(const std::string& command) const {
-  const std::string line = "cd '" + root_.string() +
-                           "' && PATH='" VP_NPU_PROGRAM_DIR "':$PATH && (" + command +
-                           ") >.out 2>.err";
+  const std::string line = "cd '" + root_.string() + "' && PATH='" + program_folder() +
+                           "':$PATH && (" + command + ") >.out 2>.err";
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
 }

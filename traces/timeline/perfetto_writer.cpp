@@ -13,7 +13,7 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::int64_t to_ns(Picoseconds time) {
+std::int64_t whole_ns(Picoseconds time) {
   return time / 1000;
 }
 
@@ -51,15 +51,15 @@ void PerfettoWriter::slice(Track track, std::string_view name, Picoseconds start
   if (!file_.is_open()) return;
   // The duration follows from the rounded ends, so that neighbours never overlap.
   write(fmt::format(R"({{"ph":"X","pid":{},"tid":{},"name":{},"ts":{},"dur":{},"args":{{{}}}}})",
-                    track.group, track.id, json_string(name), microseconds(to_ns(start)),
-                    microseconds(to_ns(end) - to_ns(start)), arguments));
+                    track.group, track.id, json_string(name), microseconds(whole_ns(start)),
+                    microseconds(whole_ns(end) - whole_ns(start)), arguments));
 }
 
 void PerfettoWriter::set(Counter counter, Picoseconds time, std::int64_t value) {
   CounterState& state = counters_[counter];
-  if (to_ns(time) > state.time_ns) {
+  if (whole_ns(time) > state.time_ns) {
     write_change(state);
-    state.time_ns = to_ns(time);
+    state.time_ns = whole_ns(time);
   }
   state.value = value;
 }

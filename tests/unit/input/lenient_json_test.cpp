@@ -85,11 +85,11 @@ TEST_CASE("Whatever strict JSON accepts, lenient JSON reads the same", "[input]"
 }
 
 TEST_CASE("A file that cannot be read is named", "[input]") {
-  const std::string root = VP_NPU_SOURCE_DIR;
-  CHECK(contains(message_of<InputError>([&] { read_json_file(root + "/none.json"); }),
+  const std::string root = test::source_path("");
+  CHECK(contains(message_of<InputError>([&] { read_json_file(root + "none.json"); }),
                  "none.json: cannot be read"));
   CHECK(contains(message_of<InputError>([&] { read_file(root); }), "cannot be read"));
-  CHECK(contains(message_of<InputError>([&] { read_file(root + "/CMakeLists.txt", 10); }),
+  CHECK(contains(message_of<InputError>([&] { read_file(root + "CMakeLists.txt", 10); }),
                  "over 10 bytes"));
 }
 

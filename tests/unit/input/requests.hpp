@@ -14,7 +14,7 @@ namespace vp_npu::test {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* kShipped = VP_NPU_SOURCE_DIR "/workloads";
+inline const std::string kShipped = source_path("workloads");
 
 // The required keys, and then `more` members of the top object.
 inline std::string small_workload(const std::string& more = "") {

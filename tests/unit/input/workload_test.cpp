@@ -175,7 +175,7 @@ TEST_CASE("Defaults may be written out", "[input]") {
 }
 
 TEST_CASE("The manual has every workload key", "[input]") {
-  const std::string manual = read_file(VP_NPU_SOURCE_DIR "/docs/workloads.md");
+  const std::string manual = read_file(source_path("docs/workloads.md"));
   for (const WorkloadKey& key : workload_keys()) {
     INFO(key.parameter.name);
     CHECK(contains(manual, "`" + key.parameter.name + "`"));

@@ -12,12 +12,12 @@
 namespace vp_npu::test {
 namespace {
 
-constexpr const char* kInstructionSet = VP_NPU_SOURCE_DIR "/docs/instruction-set.md";
-constexpr const char* kRegisters = VP_NPU_SOURCE_DIR "/docs/registers.md";
+const std::string kInstructionSetPage = test::source_path("docs/instruction-set.md");
+const std::string kRegistersPage = test::source_path("docs/registers.md");
 constexpr std::array kUnitNames{"sequencer", "any engine", "DMA", "MAC", "vector"};
 constexpr std::array kFormatNames{"none", "scalar", "loop", "transfer", "matmul", "vector"};
 
-std::string read_page(const char* path) {
+std::string read_page(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return text.str();
@@ -32,7 +32,7 @@ std::pair<std::size_t, std::size_t> find_between(const std::string& page,
   return {start, page.find(closing, start) - start};
 }
 
-void check_table(const char* path, const std::string& name, const std::string& table) {
+void check_table(const std::string& path, const std::string& name, const std::string& table) {
   std::string page = read_page(path);
   const auto [start, length] =
       find_between(page, "<!-- generated: " + name + " -->\n", "<!-- end -->");
@@ -94,17 +94,17 @@ std::string fault_rows() {
 }  // namespace
 
 TEST_CASE("manual: the tables of opcodes, formats and registers are up to date") {
-  check_table(kInstructionSet, "opcodes", opcode_rows());
-  check_table(kInstructionSet, "formats", format_rows());
-  check_table(kRegisters, "registers", register_rows());
-  check_table(kRegisters, "bits", bit_rows());
-  check_table(kRegisters, "faults", fault_rows());
+  check_table(kInstructionSetPage, "opcodes", opcode_rows());
+  check_table(kInstructionSetPage, "formats", format_rows());
+  check_table(kRegistersPage, "registers", register_rows());
+  check_table(kRegistersPage, "bits", bit_rows());
+  check_table(kRegistersPage, "faults", fault_rows());
 }
 
 TEST_CASE("isa: the example in the docs assembles") {
-  const std::string page = read_page(kInstructionSet);
+  const std::string page = read_page(kInstructionSetPage);
   const auto [start, length] = find_between(page, "```asm\n", "```");
-  const Stream stream = assemble(page.substr(start, length), kInstructionSet);
+  const Stream stream = assemble(page.substr(start, length), kInstructionSetPage);
   CHECK(stream.entries.at(0).sections.at(0).instructions.back().opcode == Opcode::kEnd);
 }
 

@@ -21,7 +21,7 @@ struct Pattern {
 };
 
 std::vector<Pattern> read_patterns() {
-  std::ifstream file(VP_NPU_SOURCE_DIR "/tests/unit/memory/dram_patterns.txt");
+  std::ifstream file(test::source_path("tests/unit/memory/dram_patterns.txt"));
   std::vector<Pattern> patterns;
   for (std::string line; std::getline(file, line);) {
     if (line.front() == '#') continue;

@@ -17,7 +17,7 @@ const std::string kRun = " run_bytes=64000 rows=1 planes=1 ";
 const std::string kFill = "FILL" + kRun;
 const std::string kCopy = "COPY" + kRun;
 
-NpuRig::Settings cores(std::int64_t count) {
+NpuRig::Settings cores_with_cache(std::int64_t count) {
   return {{"cores", count}, {"weight_cache.size_kb", std::int64_t{64}}};
 }
 
@@ -64,7 +64,7 @@ TEST_CASE("cores: the hazard monitor follows far accesses, semaphores and meetin
       {three_steps(), ""}};
 
   HazardMonitor monitor;
-  NpuRig rig(cores(3));
+  NpuRig rig(cores_with_cache(3));
   rig.probe().attach(monitor);
   rig.simulate([&] {
     for (const auto& [sections, finding] : cases) {
@@ -78,7 +78,7 @@ TEST_CASE("cores: the hazard monitor follows far accesses, semaphores and meetin
 }
 
 TEST_CASE("cores: statistics cover every core of the hardware") {
-  NpuRig rig(cores(4));
+  NpuRig rig(cores_with_cache(4));
   Statistics statistics(rig.probe(), rig.hardware());
   rig.probe().attach(statistics);
   rig.simulate([&] { CHECK(rig.run(three_steps()) == VP_NPU_OK); });
@@ -111,7 +111,7 @@ TEST_CASE("cores: the traces have a group for each core") {
   const TraceFolder folder;
   TraceRecorder recorder(
       {folder.path / "vcd", folder.path / "json", parse_trace_window("time=0-")});
-  NpuRig rig(cores(2));
+  NpuRig rig(cores_with_cache(2));
   rig.probe().attach(recorder);
   rig.simulate([&] { CHECK(rig.run(three_steps()) == VP_NPU_OK); });
   CHECK(recorder.finish().commands_traced == 12);
@@ -134,7 +134,7 @@ TEST_CASE("cores: the traces of 16 busy cores keep to their budget") {
   const TraceFolder folder;
   TraceRecorder recorder(
       {folder.path / "vcd", folder.path / "json", parse_trace_window("time=0-"), kBudgetBytes});
-  NpuRig rig(cores(16));
+  NpuRig rig(cores_with_cache(16));
   rig.probe().attach(recorder);
   const std::string section = R"(
       LOOP_BEGIN count=2000 index=@r2 step=1 mark=1

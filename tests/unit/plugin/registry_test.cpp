@@ -35,7 +35,7 @@ TEST_CASE("The formulas that a model leaves out are its role's default's", "[plu
 }
 
 TEST_CASE("A request without a loader refuses plug-ins", "[plugin]") {
-  check_refusals({{{"hardware.plugins=" VP_NPU_SOURCE_DIR "/README.md"}, "loads no plug-ins"}});
+  check_refusals({{{"hardware.plugins=" + test::source_path("README.md")}, "loads no plug-ins"}});
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace vp_npu::test {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr const char* kKeys = "step1.layer0.k_cache";
+constexpr const char* kKeysName = "step1.layer0.k_cache";
 constexpr const char* kMask = "step1.layer0.mask";
 
 struct Pair {
@@ -85,19 +85,19 @@ TEST_CASE("noise in a row near zero is no difference, but NaN always is", "[tens
 
 TEST_CASE("a cache may have three dimensions and unused positions", "[tensors]") {
   const Pair pair;
-  pair.ours.save(kKeys, "2, 4", {1, 2, 3, 4, 5, 6, 7, 8});
+  pair.ours.save(kKeysName, "2, 4", {1, 2, 3, 4, 5, 6, 7, 8});
   SECTION("without the prompt") {}
   SECTION("with it") {
     pair.save_both("step0.token", "1,", {7});
   }
-  CHECK(pair.agrees_with(kKeys, "3, 4", {1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 9}));
-  CHECK(pair.agrees_with(kKeys, "1, 3, 2, 2", {1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 9}));
-  CHECK(pair.agrees_with(kKeys, "1, 2, 3, 2", {1, 2, 5, 6, 9, 9, 3, 4, 7, 8, 9, 9}));
-  CHECK(pair.agrees_with(kKeys, "2, 2, 3", {1, 5, 9, 2, 6, 9, 3, 7, 9, 4, 8, 9}));
-  CHECK(pair.agrees_with(kKeys, "2, 2, 2", {1, 2, 5, 6, 3, 4, 7, 8}));
-  CHECK(pair.agrees_with(kKeys, "2, 2, 2", {1, 2, 3, 4, 5, 6, 7, 8}));
-  CHECK_FALSE(pair.agrees_with(kKeys, "2, 3, 2", {1, 2, 5, 6, 9, 9, 3, 4, 9, 9, 7, 8}));
-  CHECK_FALSE(pair.agrees_with(kKeys, "2, 1, 2", {1, 2, 3, 4}));
+  CHECK(pair.agrees_with(kKeysName, "3, 4", {1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 9}));
+  CHECK(pair.agrees_with(kKeysName, "1, 3, 2, 2", {1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 9}));
+  CHECK(pair.agrees_with(kKeysName, "1, 2, 3, 2", {1, 2, 5, 6, 9, 9, 3, 4, 7, 8, 9, 9}));
+  CHECK(pair.agrees_with(kKeysName, "2, 2, 3", {1, 5, 9, 2, 6, 9, 3, 7, 9, 4, 8, 9}));
+  CHECK(pair.agrees_with(kKeysName, "2, 2, 2", {1, 2, 5, 6, 3, 4, 7, 8}));
+  CHECK(pair.agrees_with(kKeysName, "2, 2, 2", {1, 2, 3, 4, 5, 6, 7, 8}));
+  CHECK_FALSE(pair.agrees_with(kKeysName, "2, 3, 2", {1, 2, 5, 6, 9, 9, 3, 4, 9, 9, 7, 8}));
+  CHECK_FALSE(pair.agrees_with(kKeysName, "2, 1, 2", {1, 2, 3, 4}));
   CHECK(contains(pair.text(), "ours [2, 4], reference [1, 4]"));
   CHECK(contains(pair.text(), "too few positions"));
 }
@@ -134,7 +134,9 @@ TEST_CASE("the prefill's logits may have a row for every token", "[tensors]") {
 
 TEST_CASE("the pattern of a difference gives a hint", "[tensors]") {
   const Floats cache{1, 2, -3, 4, 5, -6, 7, 8};
-  const auto cache_text = [&](const Floats& ours) { return text_for(kKeys, "4, 2", ours, cache); };
+  const auto cache_text = [&](const Floats& ours) {
+    return text_for(kKeysName, "4, 2", ours, cache);
+  };
   CHECK(contains(cache_text({1, 2, 5, -6, 9, 9, 9, 9}), "our row 1 is the reference's row 2"));
   CHECK(contains(cache_text({1, 2, -3, 4, 5, -6, 0, 0}), "row 3 of ours is all zeros"));
   CHECK(contains(cache_text({1, 2, -3, 4, 5, -6, 8, -7}), "the row that this step wrote"));

@@ -1,0 +1,37 @@
+# Most of a source's compile time goes into the headers and templates that it shares with its
+# neighbours, so a folder compiles as one unit. File-local names must differ within a unit.
+# CMake's own unity files hold absolute paths, which would keep two checkouts from sharing ccache.
+
+# vp_npu_join(LIST [AS NAME] [APART REGEX]) replaces the sources in LIST by a unit per folder, or by
+# the one unit NAME. These stay apart: C, what Highway includes once per CPU, and embedded files.
+function(vp_npu_join list)
+  cmake_parse_arguments(ARG "" "AS;APART" "" ${ARGN})
+  if(NOT VP_NPU_JOIN_SOURCES)
+    return()
+  endif()
+  set(apart "\\.c$" /models/numerics/ /builtin_files.cpp /report/page.cpp ${ARG_APART})
+  list(JOIN apart | apart)
+  set(result)
+  set(units)
+  foreach(source IN LISTS ${list})
+    if(source MATCHES "${apart}")
+      list(APPEND result ${source})
+      continue()
+    endif()
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
+    get_filename_component(folder ${name} DIRECTORY)
+    if(ARG_AS)
+      set(folder ${ARG_AS})
+    endif()
+    string(REPLACE / _ unit ${folder})
+    list(APPEND units ${unit})
+    string(APPEND text_${unit} "#include \"${name}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    set(file ${PROJECT_BINARY_DIR}/joined/${unit}.cpp)
+    vp_npu_write_if_changed(${file} "${text_${unit}}")
+    list(APPEND result ${file})
+  endforeach()
+  set(${list} ${result} PARENT_SCOPE)
+endfunction()
