@@ -32,7 +32,6 @@ set_target_properties(accellera_examples PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Only these sources see the examples' headers, one of which hides the C library's <memory.h>.
 vp_npu_sources(ours "" tests/accellera)
-vp_npu_join(ours)
 target_sources(vp_npu_tests PRIVATE ${ours})
 set_source_files_properties(${ours} PROPERTIES COMPILE_OPTIONS
                             "-isystem${examples}/common/include;-isystem${examples}/at_ooo/include")
