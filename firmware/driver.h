@@ -42,6 +42,7 @@ struct vp_npu_device {
   bool polls;
   struct vp_npu_program launched;
   uint64_t parameters;
+  uint32_t adapters_loaded;
 };
 
 /* All zero is greedy. */
@@ -85,7 +86,9 @@ enum vp_npu_status {
   VP_NPU_CONTEXT_FULL,
   VP_NPU_BAD_REQUEST,
   VP_NPU_NO_HOST_EXECUTOR,
-  VP_NPU_HOST_FAULTED /* as for the GPU */
+  VP_NPU_HOST_FAULTED, /* as for the GPU */
+  VP_NPU_BAD_ADAPTER,
+  VP_NPU_STALE_CACHE
 };
 
 const char* vp_npu_status_text(enum vp_npu_status status);

@@ -15,6 +15,29 @@ struct group {
   uint32_t sram_cache;
 };
 
+enum { ADAPTER_ALIGNMENT = 64 }; /* that of every region of a context */
+
+enum vp_npu_status vp_npu_load_adapter(struct vp_npu_device* device, const uint8_t* image,
+                                       size_t length, uint64_t address,
+                                       struct vp_npu_adapter* adapter) {
+  if (!(read_register(device, VP_NPU_REG_STATUS) & VP_NPU_STATUS_MODEL_LOADED))
+    return VP_NPU_NO_MODEL;
+  if (address == 0 || address % ADAPTER_ALIGNMENT != 0) return VP_NPU_BAD_ADAPTER;
+  if (length != 0 && write_memory(device, address, image, length) != VP_NPU_OK)
+    return VP_NPU_MEMORY_ERROR;
+  *adapter = (struct vp_npu_adapter){address, ++device->adapters_loaded};
+  return VP_NPU_OK;
+}
+
+static struct vp_npu_adapter adapter_of(const struct vp_npu_model* model,
+                                        const struct vp_npu_job* job) {
+  return job->adapter.address != 0 ? job->adapter : (struct vp_npu_adapter){model->adapter, 0};
+}
+
+static bool is_same(struct vp_npu_adapter one, struct vp_npu_adapter other) {
+  return one.address == other.address && one.serial == other.serial;
+}
+
 enum vp_npu_status vp_npu_check_job(const struct vp_npu_model* model,
                                     const struct vp_npu_job* job) {
   const struct vp_npu_sampling* sampling = &job->sampling;
@@ -27,6 +50,8 @@ enum vp_npu_status vp_npu_check_job(const struct vp_npu_model* model,
   for (uint32_t index = 0; index < job->prompt_tokens; ++index) {
     if (job->prompt[index] >= model->vocabulary) return VP_NPU_BAD_REQUEST;
   }
+  if (job->position != 0 && !is_same(job->cached_with, adapter_of(model, job)))
+    return VP_NPU_STALE_CACHE;
   const uint64_t prefilled = (uint64_t)job->position + job->prompt_tokens;
   return prefilled > model->prefill_end || prefilled + job->n_predict > model->context_tokens
              ? VP_NPU_CONTEXT_FULL
@@ -57,7 +82,7 @@ static struct vp_npu_request request_of(const struct group* group, uint32_t sequ
                                  .sequence = sequence,
                                  .is_idle = true,
                                  .sram_cache = group->sram_cache,
-                                 .adapter = model->adapter,
+                                 .adapter = adapter_of(model, &group->jobs[group->first]).address,
                                  .routing_seed = model->routing_seed};
 }
 
@@ -82,6 +107,7 @@ static enum vp_npu_status prefill(struct group* group, uint32_t sequence) {
   const struct vp_npu_model* model = group->model;
   struct vp_npu_job* job = &group->jobs[group->first + sequence];
   struct vp_npu_request request = request_of(group, sequence);
+  job->cached_with = adapter_of(model, job);
   request.sampling = job->sampling;
   request.is_idle = job->n_predict == 0;
   /* The launch's steps end the longest job. */
@@ -117,6 +143,17 @@ static enum vp_npu_status run_group(struct group* group) {
   return run(group, &model->decode, group->first);
 }
 
+/* How many of the jobs from the group's first on can decode together. */
+static uint32_t group_size(const struct group* group, uint32_t jobs) {
+  const struct vp_npu_job* first = &group->jobs[group->first];
+  uint32_t count = 1;
+  while (count < group->model->batch && group->first + count < jobs &&
+         is_same(adapter_of(group->model, first), adapter_of(group->model, first + count))) {
+    ++count;
+  }
+  return count;
+}
+
 /* Streams for a cache in SRAM borrow it while they run, unless it is allocated already. */
 static enum vp_npu_status run_groups(struct group* group, uint32_t jobs) {
   const struct vp_npu_model* model = group->model;
@@ -142,7 +179,7 @@ static enum vp_npu_status run_groups(struct group* group, uint32_t jobs) {
   }
 
   for (; group->first < jobs && status == VP_NPU_OK; group->first += group->count) {
-    group->count = jobs - group->first < model->batch ? jobs - group->first : model->batch;
+    group->count = group_size(group, jobs);
     status = run_group(group);
   }
   if (borrows) (void)vp_npu_set_cache(group->device, &(struct vp_npu_cache){0, 0, false});

@@ -23,8 +23,14 @@ struct vp_npu_model {
   uint32_t most_top_k;
   uint32_t stop_count;
   uint32_t stop_tokens[VP_NPU_MAX_STOP_TOKENS];
-  uint64_t adapter; /* these two go into each vp_npu_request */
+  uint64_t adapter; /* as in vp_npu_request, for jobs that have none of their own */
   uint32_t routing_seed;
+};
+
+/* A LoRA adapter's image in memory. All zero stands for the model's. */
+struct vp_npu_adapter {
+  uint64_t address;
+  uint32_t serial; /* tells it from others that had this address */
 };
 
 struct vp_npu_job {
@@ -33,6 +39,8 @@ struct vp_npu_job {
   uint32_t n_predict; /* new tokens, unless a stop token comes first */
   struct vp_npu_sampling sampling;
   uint32_t position; /* tokens that its cache holds already; it advances with each that is added */
+  struct vp_npu_adapter adapter;
+  struct vp_npu_adapter cached_with; /* the driver notes here which adapter filled the cache */
 };
 
 /* Either may be null. `job` is an index. */
@@ -42,16 +50,23 @@ struct vp_npu_events {
   void (*token)(void* user, uint32_t job, uint32_t token);
 };
 
+/* Copies an image to `address`, or with a `length` of 0 takes the one that is there. The model's
+ * weights stay as they are. The memory is the caller's again once no job uses the adapter. */
+enum vp_npu_status vp_npu_load_adapter(struct vp_npu_device* device, const uint8_t* image,
+                                       size_t length, uint64_t address,
+                                       struct vp_npu_adapter* adapter);
+
 enum vp_npu_status vp_npu_check_job(const struct vp_npu_model* model, const struct vp_npu_job* job);
 
-/* Runs the jobs, `model->batch` at a time, on the model's own caches. It starts none unless all are
- * sound. BATCH_SIZE and BATCH_IDX follow the work, and are 0 afterwards. */
+/* Runs the jobs, `model->batch` at a time, on the model's own caches. A launch has one adapter, so
+ * a change of adapter starts a new group. It starts none unless all are sound. BATCH_SIZE and
+ * BATCH_IDX follow the work, and are 0 afterwards. */
 enum vp_npu_status vp_npu_run_batch(struct vp_npu_device* device, const struct vp_npu_model* model,
                                     struct vp_npu_job* jobs, uint32_t count,
                                     const struct vp_npu_events* events);
 
 /* Runs one job on the persistent cache, or without one on the model's first. For a next turn, keep
- * the job's position and give it only the new tokens. */
+ * the job's position and give it only the new tokens; with another adapter, that is refused. */
 enum vp_npu_status vp_npu_infer(struct vp_npu_device* device, const struct vp_npu_model* model,
                                 struct vp_npu_job* job, const struct vp_npu_events* events);
 

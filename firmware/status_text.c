@@ -34,6 +34,10 @@ const char* vp_npu_status_text(enum vp_npu_status status) {
       return "operators are to run on the host, but it has no executor, or no stream for it";
     case VP_NPU_HOST_FAULTED:
       return "the host's executor faulted";
+    case VP_NPU_BAD_ADAPTER:
+      return "an adapter's address must be a multiple of 64, and not 0";
+    case VP_NPU_STALE_CACHE:
+      return "another adapter filled the KV cache; prefill it again from position 0";
   }
   return "unknown status";
 }

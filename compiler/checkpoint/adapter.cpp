@@ -233,6 +233,10 @@ class AdapterReader {
 
 Adapter read_adapter(const fs::path& path, const Settings& model, bool needs_weights) {
   const ModelDescription base{model};
+  if (!base.has("model.num_heads")) {
+    throw InputError({path.string()}, "an adapter needs the model that it was trained on",
+                     "give that model, or time a workload with model.lora.rank");
+  }
   if (base.is_whisper())
     throw InputError({path.string()}, "an adapter on Whisper is not supported", kMergeIt);
   return AdapterReader(files_of(path), base, needs_weights).read();

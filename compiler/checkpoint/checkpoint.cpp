@@ -128,10 +128,6 @@ Checkpoint open_checkpoint(const fs::path& path, bool approximates) {
 }
 
 void attach_adapter(Checkpoint& checkpoint, const fs::path& path) {
-  if (checkpoint.settings.empty()) {
-    throw InputError({path.string()}, "an adapter needs the model that it was trained on",
-                     "give that as --model, or time a workload with model.lora.rank");
-  }
   const Adapter adapter = read_adapter(path, checkpoint.settings, checkpoint.weights != nullptr);
   const std::string targets = json_list(adapter.targets);
   checkpoint.settings.push_back(

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct ModelConfig {
   std::vector<std::string> settings;  // each KEY=VALUE, such as "decode.batch=4"
   std::string tokenizer_path;         // if it is not the model's own
   bool chat = false;                  // texts are a user's turns, in the model's format
+  bool approximate = false;  // a model_type that is not known runs for timing, from its usual keys
 };
 
 // The default is greedy.
@@ -41,6 +43,7 @@ struct InferenceRequest {
   std::vector<std::uint32_t> prompt_ids;  // instead of `prompt`
   // Runs in a SystemC thread as the host takes each token. The text never splits a character.
   std::function<void(std::uint32_t token, const std::string& text)> on_token;
+  std::optional<std::string> adapter;  // instead of the selected one; "" for none
 };
 
 // Times are simulated, and count from the call.
@@ -90,6 +93,17 @@ class Device {
   void unload_model();
   bool is_model_loaded() const;
   std::vector<std::string> notices() const;  // what was assumed for the loaded model
+
+  // LoRA adapters of PEFT, for a model that was loaded with model.lora.rank. They go with the
+  // model. A load returns its simulated milliseconds, and replaces an adapter of that name unless
+  // it fails.
+  double load_adapter(const std::string& name, const std::string& path);
+  void unload_adapter(const std::string& name);  // if it was selected, none is
+  std::vector<std::string> adapters() const;
+  // For the requests that follow; "" for none. With another adapter than before, a conversation's
+  // next turn prefills all of it again.
+  void select_adapter(const std::string& name);
+  std::string selected_adapter() const;
 
   InferenceResult infer(const InferenceRequest& request);
 

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,8 +19,10 @@ from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 ARCHITECTURES = {
     "llama": gguf.MODEL_ARCH.LLAMA,
     "mistral": gguf.MODEL_ARCH.LLAMA,
+    "mixtral": gguf.MODEL_ARCH.LLAMA,
     "qwen2": gguf.MODEL_ARCH.QWEN2,
     "qwen3": gguf.MODEL_ARCH.QWEN3,
+    "qwen3_moe": gguf.MODEL_ARCH.QWEN3MOE,
     "phi3": gguf.MODEL_ARCH.PHI3,
     "gemma2": gguf.MODEL_ARCH.GEMMA2,
     "gemma3_text": gguf.MODEL_ARCH.GEMMA3,
@@ -78,6 +82,13 @@ def add_shape(writer: gguf.GGUFWriter, config: Any) -> None:
     writer.add_head_count_kv(config.num_key_value_heads)
     writer.add_key_length(head_dim_of(config))
     writer.add_value_length(head_dim_of(config))
+    if hasattr(config, "num_experts_per_tok"):
+        writer.add_expert_count(config.num_experts)
+        writer.add_expert_used_count(config.num_experts_per_tok)
+    if config.model_type == "qwen3_moe":
+        writer.add_expert_feed_forward_length(config.moe_intermediate_size)
+        if not config.norm_topk_prob:
+            writer.add_expert_weights_norm(False)
 
 
 def add_windows(writer: gguf.GGUFWriter, config: Any) -> None:
@@ -125,15 +136,30 @@ def add_gemma_scales(writer: gguf.GGUFWriter, config: Any) -> None:
 
 def converted_tensors(config: Any, folder: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
     names = gguf.get_tensor_name_map(ARCHITECTURES[config.model_type], config.num_hidden_layers)
+    for hf_name, tensor in with_stacked_experts(folder).items():
+        tied_head = hf_name == "lm_head.weight" and config.tie_word_embeddings
+        if tied_head or hf_name.endswith(BUFFERS):
+            continue
+        name = names.get_name(hf_name, try_suffixes=(".weight", ".bias"))
+        if name is None:
+            raise ValueError(f"GGUF has no name for {hf_name}")
+        yield name, np.ascontiguousarray(laid_out(config, name, tensor.float()).numpy())
+
+
+def with_stacked_experts(folder: Path) -> dict[str, torch.Tensor]:
+    """Under the names that llama.cpp's converter gives the stacks."""
+    tensors, experts = {}, defaultdict(dict)
     for shard in sorted(folder.glob("model*.safetensors")):
-        for hf_name, tensor in load_file(shard).items():
-            tied_head = hf_name == "lm_head.weight" and config.tie_word_embeddings
-            if tied_head or hf_name.endswith(BUFFERS):
-                continue
-            name = names.get_name(hf_name, try_suffixes=(".weight", ".bias"))
-            if name is None:
-                raise ValueError(f"GGUF has no name for {hf_name}")
-            yield name, np.ascontiguousarray(laid_out(config, name, tensor.float()).numpy())
+        for name, tensor in load_file(shard).items():
+            if match := re.fullmatch(r"(.*\.experts)\.(\d+)(\..*)", name):
+                stem = match[1].replace("block_sparse_moe", "feed_forward")
+                stem = stem.removeprefix("model.") if "feed_forward" in stem else stem
+                experts[stem + match[3]][int(match[2])] = tensor
+            else:
+                tensors[name] = tensor
+    return tensors | {
+        name: torch.stack([each[index] for index in sorted(each)]) for name, each in experts.items()
+    }
 
 
 def laid_out(config: Any, name: str, tensor: torch.Tensor) -> torch.Tensor:
@@ -141,7 +167,9 @@ def laid_out(config: Any, name: str, tensor: torch.Tensor) -> torch.Tensor:
         return tensor.T
     if config.model_type.startswith("gemma") and name.endswith("norm.weight"):
         return tensor + 1
-    if config.model_type in ("llama", "mistral") and (".attn_q." in name or ".attn_k." in name):
+    if config.model_type in ("llama", "mistral", "mixtral") and (
+        ".attn_q." in name or ".attn_k." in name
+    ):
         # llama.cpp rotates neighbouring channels, where transformers pairs a head's two halves.
         halves = tensor.unflatten(0, (-1, 2, head_dim_of(config) // 2))
         return halves.transpose(1, 2).flatten(0, 2)
@@ -151,7 +179,7 @@ def laid_out(config: Any, name: str, tensor: torch.Tensor) -> torch.Tensor:
 def stored_type(
     name: str, values: NDArray[np.float32], matrix_type: gguf.GGMLQuantizationType
 ) -> gguf.GGMLQuantizationType:
-    if values.ndim == 1 or name == "position_embd.weight":
+    if values.ndim == 1 or name.endswith(("position_embd.weight", "ffn_gate_inp.weight")):
         return gguf.GGMLQuantizationType.F32
     block_elements, _ = gguf.GGML_QUANT_SIZES[matrix_type]
     return gguf.GGMLQuantizationType.F16 if values.shape[-1] % block_elements else matrix_type

@@ -2,26 +2,12 @@
 
 import json
 
-import numpy as np
 import pytest
-import torch
 from dump_transformers import dump_model
 from gguf_writer import write_gguf
-from program import FP32, id_list
-from tiny_models import CASES, case_config, model_from
-
-PROMPT = np.random.default_rng(0).integers(3, 96, 21).tolist()
-STEPS = 6
-
-
-def lively_model(config):
-    """Weights large enough that attention is uneven and the soft caps bite."""
-    model = model_from(config).eval()
-    torch.manual_seed(0)
-    for name, parameter in model.named_parameters():
-        is_gain = parameter.ndim == 1 and name.endswith("weight")
-        parameter.data.normal_(mean=float(is_gain), std=0.25)
-    return model
+from logits import PROMPT, STEPS, assert_logits_match
+from program import FP32
+from tiny_models import CASES, case_config, lively_model
 
 
 def assert_no_difference(program, model_path, dumps, keys=None):
@@ -43,13 +29,7 @@ def test_logits_and_every_tensor(program, tmp_path, case):
     small = {"hardware.sram.size_kb": 16, "prefill.chunk_tokens": 8}
     assert_no_difference(program, tmp_path / "saved", tmp_path / "dumps", small)
 
-    keys = FP32 | {"decode.loop_mode": "fixed", "decode.max_new_tokens": STEPS}
-    arguments = ("--model", tmp_path / "saved", "--prompt-ids", id_list(PROMPT), "--dump=logits")
-    assert program.result(*arguments, "--check", keys=keys)["output"]["token_ids"] == tokens
-    with torch.no_grad():
-        expected = model(torch.tensor([PROMPT + tokens])).logits[0, len(PROMPT) - 1 :].numpy()
-    ours = np.vstack([np.load(program.out / f"dump/step{s}.logits.npy") for s in range(STEPS + 1)])
-    assert np.abs(ours - expected).max() < 1e-4 * np.abs(expected).max()
+    assert assert_logits_match(program, model, "--model", tmp_path / "saved") == tokens
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 SHAPE = {"vocab_size": 96, "hidden_size": 64, "num_hidden_layers": 4, "num_attention_heads": 4}
@@ -57,6 +58,16 @@ def write_config(folder: Path, model_type: str, keys: dict[str, Any]) -> Path:
 
 def model_from(config: Path) -> Any:
     return AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(config.parent))
+
+
+def lively_model(config: Path) -> Any:
+    """Weights large enough that attention is uneven and the soft caps bite."""
+    model = model_from(config).eval()
+    torch.manual_seed(0)
+    for name, parameter in model.named_parameters():
+        is_gain = parameter.ndim == 1 and name.endswith("weight")
+        parameter.data.normal_(mean=float(is_gain), std=0.25)
+    return model
 
 
 def case_config(tmp_path: Path, case: str) -> Path:

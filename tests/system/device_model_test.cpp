@@ -149,6 +149,35 @@ TEST_CASE("device: it reads and streams text with a checkpoint's tokenizer") {
                  "2 to 20"));
 }
 
+TEST_CASE("device: it runs experts by their router, or for timing by the seed") {
+  const ModelConfig config = small_config({"model.num_experts=8", "model.experts_per_token=2"});
+  Device device;
+  Device timed(timing_hardware());
+  const auto prefill_bytes = [&](Device& which) {
+    which.switch_model(config);
+    which.infer(request_of(some_ids(30), 0));
+    return static_cast<double>(which.read_counter(VP_NPU_REG_READ_BYTES));
+  };
+  // Thirty tokens reach nearly every expert. A router without values would choose the same two.
+  CHECK(prefill_bytes(timed) == Approx(prefill_bytes(device)).epsilon(0.2));
+  check_answers(device, config);
+}
+
+TEST_CASE("device: it approximates an unknown family on request, and refuses a draft") {
+  const Workspace here;
+  write_model(here);
+  here.shell("sed -i s/llama/future/ m/config.json");
+  Device device(timing_hardware());
+  ModelConfig config{here.path() / "m"};
+  CHECK_THROWS_AS(device.switch_model(config), InputError);
+  config.approximate = true;
+  device.switch_model(config);
+  CHECK(contains(device.notices().at(0), "approximation"));
+  CHECK(device.infer(request_of({1, 2}, 3)).token_ids.size() == 3);
+  CHECK(contains(message_of<InputError>([&] { device.switch_model({"llama-3.1-8b-speculative"}); }),
+                 "draft model"));
+}
+
 TEST_CASE("device: it drives an NPU in another platform through the driver's hooks") {
   NpuRig rig;
   rig.simulate([&] {

@@ -45,12 +45,16 @@ InferenceRequest request_of(const Ids& prompt, std::uint32_t n_predict,
   return {"", n_predict, sampling, prompt};
 }
 
-Ids expected_tokens(const ModelConfig& config, const Ids& prompt, std::size_t count) {
+Ids expected_tokens(const ModelConfig& config, const Ids& prompt, std::size_t count,
+                    const WeightSource& adapter) {
   Trial trial;
   std::copy_if(config.settings.begin(), config.settings.end(), std::back_inserter(trial.settings),
                [](const std::string& setting) { return setting.rfind("model.", 0) == 0; });
   const Workload workload = configuration_of(trial).workload;
-  ReferenceTransformer reference(workload, seeded_weights(workload.weights_seed.value()));
+  const WeightSource own = seeded_weights(workload.weights_seed.value());
+  ReferenceTransformer reference(workload, [&](const WeightRow& which, float* values) {
+    (adapter && contains(which.name, "_lora_") ? adapter : own)(which, values);
+  });
   Values logits;
   for (const std::uint32_t token : prompt) logits = reference.step(token);
   Ids tokens;

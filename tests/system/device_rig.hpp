@@ -1,6 +1,7 @@
 // A small fp32 model for a Device, and the tokens that the plain transformer expects of it.
 #pragma once
 
+#include "compiler/weights/weight_source.hpp"
 #include "include/vp_npu/device.hpp"
 
 namespace vp_npu::test {
@@ -19,8 +20,9 @@ Ids joined(const std::vector<Ids>& parts);
 InferenceRequest request_of(const Ids& prompt, std::uint32_t n_predict,
                             const SamplingOptions& sampling = {});
 
-// Greedy, for a model from small_config.
-Ids expected_tokens(const ModelConfig& config, const Ids& prompt, std::size_t count);
+// Greedy, for a model from small_config. `adapter` has the rows of one that is not the model's own.
+Ids expected_tokens(const ModelConfig& config, const Ids& prompt, std::size_t count,
+                    const WeightSource& adapter = {});
 
 // Asks a loaded device, and holds the answer against all that `conversation` has had so far.
 InferenceResult check_turn(Device& device, const ModelConfig& config, Ids& conversation,

@@ -25,17 +25,21 @@ const Words& action_names() {
                            "set_gpu_layers",
                            "enable_token_interrupts",
                            "disable_token_interrupts",
-                           "set_watchdog"};
+                           "set_watchdog",
+                           "load_adapter",
+                           "unload_adapter",
+                           "select_adapter"};
   return names;
 }
 
 ModelConfig read_model(const JsonNode& node) {
-  node.allow_only({"model_path", "n_ctx", "set", "tokenizer_path", "chat"});
+  node.allow_only({"model_path", "n_ctx", "set", "tokenizer_path", "chat", "approximate"});
   if (!node.has("model_path")) node.refuse("model_path is missing", "name a model");
   ModelConfig config{node["model_path"].path()};
   if (node.has("n_ctx")) config.n_ctx = node["n_ctx"].count();
   if (node.has("tokenizer_path")) config.tokenizer_path = node["tokenizer_path"].path();
   if (node.has("chat")) config.chat = node["chat"].flag();
+  if (node.has("approximate")) config.approximate = node["approximate"].flag();
   if (!node.has("set")) return config;
   const JsonNode set = node["set"];
   if (!set.json.is_object()) set.refuse("this must be an object", R"(write {"decode.batch": 4})");
@@ -45,7 +49,8 @@ ModelConfig read_model(const JsonNode& node) {
 }
 
 InferenceRequest read_request(const JsonNode& node) {
-  node.allow_only({"prompt", "prompt_ids", "n_predict", "temperature", "top_k", "top_p", "seed"});
+  node.allow_only(
+      {"prompt", "prompt_ids", "n_predict", "temperature", "top_k", "top_p", "seed", "adapter"});
   if (node.has("prompt") == node.has("prompt_ids"))
     node.refuse("it needs one prompt", "give either prompt or prompt_ids");
   InferenceRequest request;
@@ -54,6 +59,7 @@ InferenceRequest read_request(const JsonNode& node) {
     for (const JsonNode& id : node["prompt_ids"].items()) request.prompt_ids.push_back(id.count());
   }
   if (node.has("n_predict")) request.n_predict = node["n_predict"].count();
+  if (node.has("adapter")) request.adapter = node["adapter"].text();
   // As in a workload, these three ask for a draw.
   SamplingOptions& sampling = request.sampling;
   if (node.has("top_k") || node.has("top_p") || node.has("seed")) sampling.temperature = 1;
@@ -84,6 +90,17 @@ void read_argument(const JsonNode& node, ScenarioStep& step) {
     case StepAction::kEnableTokenInterrupts:
     case StepAction::kSetWatchdog:
       step.number = node.count();
+      break;
+    case StepAction::kLoadAdapter:
+      node.allow_only({"name", "path"});
+      if (!node.has("name") || !node.has("path"))
+        node.refuse("it needs a name and a path", "give both");
+      step.adapter = node["name"].text();
+      step.adapter_path = node["path"].path();
+      break;
+    case StepAction::kUnloadAdapter:
+    case StepAction::kSelectAdapter:
+      step.adapter = node.text();
       break;
     default:
       if (!node.flag()) node.refuse("the step would do nothing", "write true, or remove the step");

@@ -21,7 +21,10 @@ enum class StepAction : std::uint8_t {
   kSetGpuLayers,
   kEnableTokenInterrupts,
   kDisableTokenInterrupts,
-  kSetWatchdog
+  kSetWatchdog,
+  kLoadAdapter,
+  kUnloadAdapter,
+  kSelectAdapter
 };
 
 const std::string& name_of(StepAction action);
@@ -34,6 +37,7 @@ struct ScenarioStep {
   std::vector<InferenceRequest> requests;
   std::uint32_t number = 0;
   bool prefers_sram = false;
+  std::string adapter, adapter_path;
 };
 
 struct Scenario {

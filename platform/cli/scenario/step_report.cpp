@@ -42,6 +42,9 @@ std::string outcome_text(const Result& report) {
   const Result& state = report["state"];
   if (report.contains("error")) return "FAILED: " + report["error"].get<std::string>();
   if (report.contains("model_path")) return report["model_path"];
+  if (report.contains("adapter_path")) return report["adapter_path"];
+  if (action == "select_adapter")
+    return state["adapter"] == "" ? "none" : state["adapter"].get<std::string>();
   if (action == "enable_kv_cache") {
     return fmt::format("{} in {} at {:#x}", size_text(state["kv_cache_bytes"]),
                        state["kv_in_sram"] == true ? "SRAM" : "DRAM",
@@ -87,6 +90,14 @@ void perform(const ScenarioStep& step, Device& device, Result& report) {
       return device.disable_token_interrupts();
     case StepAction::kSetWatchdog:
       return device.set_watchdog(step.number);
+    case StepAction::kLoadAdapter:
+      device.load_adapter(step.adapter, step.adapter_path);
+      report["adapter_path"] = step.adapter_path;
+      break;
+    case StepAction::kUnloadAdapter:
+      return device.unload_adapter(step.adapter);
+    case StepAction::kSelectAdapter:
+      return device.select_adapter(step.adapter);
   }
 }
 
@@ -97,6 +108,8 @@ Result state_of(const Device& device) {
           {"kv_in_sram", device.is_kv_cache_in_sram()},
           {"gpu_layers", device.get_gpu_layers()},
           {"token_interrupts", device.are_interrupts_enabled()},
+          {"adapters", device.adapters()},
+          {"adapter", device.selected_adapter()},
           {"free_memory_bytes", device.free_memory_bytes()}};
 }
 

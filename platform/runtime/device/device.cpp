@@ -133,6 +133,31 @@ std::vector<std::string> Device::notices() const {
   return parts_->model ? parts_->model->opened().ready.configuration.notices : Notices();
 }
 
+double Device::load_adapter(const std::string& name, const std::string& path) {
+  // Here, and not in the firmware, whose thread has a small stack.
+  const OpenedAdapter opened =
+      open_adapter(path, parts_->loaded().opened(), parts_->board.described().hardware);
+  const double start_ms = Board::now_ms();
+  parts_->change([&](vp_npu_device& /*npu*/) { parts_->loaded().adapters.load(name, opened); });
+  return Board::now_ms() - start_ms;
+}
+
+void Device::unload_adapter(const std::string& name) {
+  parts_->change([&](vp_npu_device& /*npu*/) { parts_->loaded().adapters.unload(name); });
+}
+
+std::vector<std::string> Device::adapters() const {
+  return parts_->model ? parts_->model->adapters.names() : std::vector<std::string>();
+}
+
+void Device::select_adapter(const std::string& name) {
+  parts_->change([&](vp_npu_device& /*npu*/) { parts_->loaded().adapters.select(name); });
+}
+
+std::string Device::selected_adapter() const {
+  return parts_->model ? parts_->model->adapters.selected() : "";
+}
+
 InferenceResult Device::infer(const InferenceRequest& request) {
   InferenceResult result;
   parts_->change([&](vp_npu_device& /*npu*/) {

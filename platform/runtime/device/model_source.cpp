@@ -116,7 +116,10 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
 }
 
 void match_mode(OpenedModel& model, const Hardware& hardware) {
-  if (!hardware.moves_data) model.ready.write_weights = nullptr;
+  if (!hardware.moves_data) {
+    model.ready.write_weights = nullptr;
+    model.ready.configuration.workload.has_weights = false;  // so experts are chosen by the seed
+  }
   if (!hardware.moves_data || model.ready.write_weights) return;
   throw InputError({model.config.model_path},
                    "the device computes values, but there are no weights",
@@ -143,7 +146,8 @@ OpenedModel open_model(const ModelConfig& config, const DescribedHardware& descr
     if (is_workload)
       find_file(config.model_path, {}, kBuiltinFolder,
                 {"model_path", printable(config.model_path)});
-    model.checkpoint = is_workload ? Checkpoint{} : open_checkpoint(config.model_path);
+    model.checkpoint =
+        is_workload ? Checkpoint{} : open_checkpoint(config.model_path, config.approximate);
     compile_model(model, described, has_gpu, /*prefers_sram=*/false);
     const fs::path place = tokenizer_place(config.model_path);
     if (!is_workload && Tokenizer::exists_in(place)) tokenizer = place;

@@ -77,14 +77,20 @@ class Jobs {
     const TokenIds added = new_tokens(request, name, model_.opened(), before);
     entry.tokens.insert(entry.tokens.end(), added.begin(), added.end());
     const SamplingOptions& sampling = request.sampling;
-    const auto length = static_cast<std::uint32_t>(entry.tokens.size() - before.cached);
-    jobs_.push_back({&entry.tokens[before.cached],
+    const vp_npu_adapter adapter =
+        model_.adapters.find(request.adapter.value_or(model_.adapters.selected()), name);
+    // Another adapter's keys and values are not this one's.
+    const std::uint32_t cached = adapter.serial == before.cached_with.serial ? before.cached : 0;
+    const auto length = static_cast<std::uint32_t>(entry.tokens.size() - cached);
+    jobs_.push_back({&entry.tokens[cached],
                      length,
                      request.n_predict,
                      {sampling.temperature, sampling.top_k, sampling.top_p, sampling.seed},
-                     before.cached});
+                     cached,
+                     adapter,
+                     before.cached_with});
     check_job(jobs_.back(), name, model_.for_driver());
-    entry.result.cached_tokens = before.cached;
+    entry.result.cached_tokens = cached;
     entry.result.prefilled_tokens = length;
   }
 
@@ -105,6 +111,7 @@ class Jobs {
   }
 
   const TokenIds& first_prompt() const { return entries_.front().tokens; }
+  vp_npu_adapter first_adapter() const { return jobs_.front().cached_with; }
 
  private:
   struct Entry {
@@ -176,7 +183,8 @@ InferenceResult run_request(const InferenceRequest& request, ResidentModel& mode
   if (model.conversation) {
     TokenIds tokens = jobs.first_prompt();
     tokens.insert(tokens.end(), result.token_ids.begin(), result.token_ids.end());
-    model.conversation = {tokens, static_cast<std::uint32_t>(tokens.size()), result.met_stop_token};
+    model.conversation = {tokens, static_cast<std::uint32_t>(tokens.size()), result.met_stop_token,
+                          jobs.first_adapter()};
   }
   return result;
 }

@@ -3,6 +3,7 @@
 
 #include "platform/runtime/device/board.hpp"
 #include "platform/runtime/device/model_source.hpp"
+#include "platform/runtime/device/resident_adapters.hpp"
 
 namespace vp_npu {
 
@@ -11,6 +12,7 @@ struct Conversation {
   TokenIds tokens;
   std::uint32_t cached = 0;
   bool met_stop_token = false;
+  vp_npu_adapter cached_with{};
 };
 
 class ResidentModel {
@@ -31,8 +33,10 @@ class ResidentModel {
   const OpenedModel& opened() const { return opened_; }
   const vp_npu_model& for_driver() const { return model_; }
   std::optional<Conversation> conversation;
+  ResidentAdapters adapters;
 
-  ResidentModel(OpenedModel model, Board& board) : opened_(std::move(model)), board_(board) {}
+  ResidentModel(OpenedModel model, Board& board)
+      : adapters(board), opened_(std::move(model)), board_(board) {}
 
  private:
   void load_program();
