@@ -23,7 +23,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from tidy_batches import acquitted, batches_of
+from tidy_batches import acquitted
 
 ROOT = Path(__file__).resolve().parent.parent
 VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vp_npu/clang-tidy"
@@ -40,6 +40,12 @@ class Unit:
         place = self.command.index("-o")
         words = self.command[1:place] + self.command[place + 2 :]
         return tuple(word for word in words if word not in {"-c", str(self.source)})
+
+    def parts(self) -> list[Path]:
+        """The project's sources that it compiles: those that it joins, or else itself."""
+        if self.source.parent.name != "joined":
+            return [self.source]
+        return [ROOT / name for name in re.findall(r'#include "(.+)"', self.source.read_text())]
 
 
 def run(command: list[str], directory: Path) -> tuple[bool, str]:
@@ -72,36 +78,24 @@ def digest_of(file: Path) -> str:
 
 
 def verdict_file(unit: Unit, inputs: list[Path], tidy_version: str) -> Path:
-    settings = [folder / ".clang-tidy" for folder in unit.source.parents]
+    settings = [folder / ".clang-tidy" for folder in unit.parts()[0].parents]
     files = [Path(__file__).resolve(), *filter(Path.exists, settings), *inputs]
     facts = [tidy_version, *unit.command, *(f"{file} {digest_of(file)}" for file in files)]
     return VERDICTS / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def tidy(batch: list[Unit], verdicts: dict[Path, Path], build: Path) -> list[str]:
-    """What clang-tidy says of each unit that is not clean."""
-    sources = [unit.source for unit in batch]
-    clean = acquitted(sources, list(batch[0].flags()), batch[0].directory, ROOT / ".clang-tidy")
-    problems = []
+def tidy(unit: Unit, verdict: Path) -> str:
+    """What clang-tidy says of the sources that are not clean."""
+    sources, flags = unit.parts(), list(unit.flags())
+    clean = acquitted(sources, flags, unit.directory, ROOT / ".clang-tidy")
+    problems = ""
     for source in sources:
-        command = ["clang-tidy", "--quiet", "-p", str(build), str(source)]
-        passed, output = (True, "") if source in clean else run(command, ROOT)
-        if passed:
-            verdicts[source].touch()
-        else:
-            problems.append(output)
+        command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+        passed, output = (True, "") if source in clean else run(command, unit.directory)
+        problems += "" if passed else output
+    if not problems:
+        verdict.touch()
     return problems
-
-
-def in_batches(units: list[Unit]) -> list[list[Unit]]:
-    by_flags: dict[tuple[str, ...], dict[Path, Unit]] = {}
-    for unit in units:
-        by_flags.setdefault(unit.flags(), {})[unit.source] = unit
-    return [
-        [alike[source] for source in batch]
-        for alike in by_flags.values()
-        for batch in batches_of(list(alike))
-    ]
 
 
 def read_units(build: Path) -> list[Unit]:
@@ -110,7 +104,7 @@ def read_units(build: Path) -> list[Unit]:
         for entry in json.loads((build / "compile_commands.json").read_text())
     ]
     # The tests take longest, so they start first and no core idles at the end.
-    return sorted(units, key=lambda unit: not unit.source.is_relative_to(ROOT / "tests"))
+    return sorted(units, key=lambda unit: not unit.parts()[0].is_relative_to(ROOT / "tests"))
 
 
 def main() -> int:
@@ -128,7 +122,7 @@ def main() -> int:
     failed = 0
     with ThreadPoolExecutor(arguments.jobs) as pool:
         try:
-            verdicts, unchecked = {}, []
+            unchecked = []
             for unit, (complaints, inputs) in zip(
                 units, pool.map(compile_unit, units), strict=True
             ):
@@ -136,13 +130,12 @@ def main() -> int:
                 print(complaints, end="", flush=True)
                 verdict = verdict_file(unit, inputs, tidy_version)
                 if not complaints and not verdict.exists():
-                    verdicts[unit.source] = verdict
-                    unchecked.append(unit)
-            pending = [pool.submit(tidy, batch, verdicts, build) for batch in in_batches(unchecked)]
+                    unchecked.append((unit, verdict))
+            pending = [pool.submit(tidy, unit, verdict) for unit, verdict in unchecked]
             for count, future in enumerate(as_completed(pending), 1):
-                failed += len(future.result())
+                failed += bool(future.result())
                 print(f"[{count}/{len(pending)}] clang-tidy")
-                print(*future.result(), sep="", end="", flush=True)
+                print(future.result(), end="", flush=True)
         finally:
             pool.shutdown(cancel_futures=True)
     print(f"{len(units) - failed} of {len(units)} translation units are clean")

@@ -1,7 +1,7 @@
 """Runs clang-tidy on several sources as one, since it spends most of its time in their headers.
 
-A batch only acquits. A source that it complains about is checked again alone, which has the last
-word, so sources that cannot share a translation unit cost time but change no verdict.
+Their texts are pasted together, because some checks pass over what a file only includes. A batch
+only acquits: a source that it complains about is checked again alone, which has the last word.
 """
 
 import bisect
@@ -10,38 +10,6 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
-
-BATCH_SIZE = 14
-ALIAS = re.compile(r"^(?:using|namespace) (\w+) = .*", re.MULTILINE)
-DEFINITION = re.compile(
-    r"^(?:struct|class|enum class|enum) (\w+)|^(?:[\w:<>,&*]+ )+(\w+)(?:\(| =|\{|;)", re.MULTILINE
-)
-
-
-def names_in(source: Path) -> dict[str, str]:
-    """Its top-level names, each with what another source must agree on in order to use it too."""
-    text = source.read_text()
-    names = {match[1] or match[2]: str(source) for match in DEFINITION.finditer(text)}
-    return names | {match[1]: match[0] for match in ALIAS.finditer(text)}
-
-
-def batches_of(sources: list[Path]) -> list[list[Path]]:
-    """The sources must have the same flags."""
-    batches: list[tuple[list[Path], dict[str, str]]] = []
-    alone = []
-    for source in sources:
-        if source.suffix != ".cpp" or "foreach_target" in source.read_text():
-            alone.append([source])
-            continue
-        names = names_in(source)
-        for batch, taken in batches:
-            if len(batch) < BATCH_SIZE and all(taken.get(n, v) == v for n, v in names.items()):
-                batch.append(source)
-                taken.update(names)
-                break
-        else:
-            batches.append(([source], names))
-    return [batch for batch, _ in batches] + alone
 
 
 def acquitted(sources: list[Path], flags: list[str], directory: Path, config: Path) -> list[Path]:

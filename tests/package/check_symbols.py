@@ -68,6 +68,15 @@ def judge_object(name: str, text: str) -> Iterator[str]:
         yield f"has the static sc_time {name}"
 
 
+def sources_of(unit: str, library: str, sources: list[Path]) -> list[Path]:
+    """A unit that joins sources lies in the build folder, above the library."""
+    for folder in Path(library).parents:
+        if (joined := folder / "joined" / unit).exists():
+            included = joined.read_text()
+            return [path for path in sources if f'{path.parent.name}/{path.name}"' in included]
+    return [path for path in sources if path.name == unit]
+
+
 def findings(library: str, sources: list[Path]) -> Iterator[tuple[str, str]]:
     table = subprocess.run(["objdump", "-tC", library], check=True, capture_output=True, text=True)
     headers = "".join(path.read_text() for path in sources if path.suffix in {".h", ".hpp"})
@@ -75,7 +84,7 @@ def findings(library: str, sources: list[Path]) -> Iterator[tuple[str, str]]:
     for line in table.stdout.splitlines():
         if "file format" in line:
             unit = line.partition(".o:")[0]
-            text = "".join(path.read_text() for path in sources if path.name == unit)
+            text = "".join(path.read_text() for path in sources_of(unit, library, sources))
             if SETS_QUANTUM.search(text + headers):
                 yield unit, "sets the quantum"
         if not (symbol := SYMBOL.match(line)):
