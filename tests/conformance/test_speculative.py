@@ -15,7 +15,9 @@ def check_same_tokens(program, arguments, draft, keys):
     report = drafted["speculation"]
     assert report["acceptance_rate"] > 0.3
     assert report["passes"] + report["accepted"] == len(plain["output"]["token_ids"])
-    assert report["plain_decode_ms"] == pytest.approx(plain["phases"]["decode"]["time_ms"], rel=0.01)
+    assert report["plain_decode_ms"] == pytest.approx(
+        plain["phases"]["decode"]["time_ms"], rel=0.01
+    )
 
 
 @pytest.mark.parametrize(

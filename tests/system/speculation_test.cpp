@@ -120,6 +120,14 @@ TEST_CASE("Whisper with a draft writes the same transcript, window after window"
   CHECK(result["speculation"]["proposed"] > 0);
 }
 
+TEST_CASE("the traces show the passes that verify, or the draft's steps on request") {
+  const Workspace here;
+  const std::string run = "vp_npu --workload tiny" + draft_of(1);
+  CHECK(contains(here.shell(run).out, "commands of verify chunk 0 layer 0"));
+  CHECK(contains(here.shell(run + " --trace-window phase=draft_decode,token=1").out,
+                 "commands of draft_decode token 1"));
+}
+
 TEST_CASE("compiled streams bring their draft along") {
   const Workspace here;
   const std::string both = "--workload tiny" + draft_of(1);

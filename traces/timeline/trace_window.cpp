@@ -55,11 +55,19 @@ IndexRange read_time(const Origin& origin) {
   return range;
 }
 
+bool names_launch(const std::string& name) {
+  for (const std::string phase : {"prefill", "decode", "encoder", "verify"}) {
+    if (name == phase || name == "draft_" + phase) return true;
+  }
+  return name == "gemm";
+}
+
 void read_part(const Origin& origin, TraceWindow& window) {
   if (origin.key == "phase") {
-    if (origin.value != "prefill" && origin.value != "decode" && origin.value != "gemm" &&
-        origin.value != "encoder") {
-      throw InputError(origin, "there is no such phase", "use prefill, decode, encoder or gemm");
+    if (!names_launch(origin.value)) {
+      throw InputError(
+          origin, "there is no such phase",
+          "use prefill, decode, encoder or gemm; with a draft, verify or draft_decode");
     }
     window.phase = origin.value;
   } else if (origin.key == "token") {

@@ -33,7 +33,7 @@ std::string name_indices(const std::string& noun, IndexRange range);
 
 // What a phase calls one step of its loop.
 inline const char* step_noun(const std::string& phase) {
-  return phase == "decode" ? "token" : "chunk";
+  return phase == "decode" || phase == "draft_decode" ? "token" : "chunk";
 }
 
 }  // namespace vp_npu

@@ -53,6 +53,8 @@ void WindowFilter::begin_launch(const std::string& phase) {
     first.phase = phase;
     shares_.insert(shares_.begin(), first);
   }
+  // With a draft, the main model decodes in passes that verify.
+  if (phase == "verify" && shares_.size() > 1) shares_.back().phase = phase;
   for (Share& share : shares_) {
     if (share.phase.empty() || share.phase == phase) current_ = &share;
   }
