@@ -12,6 +12,8 @@
 #include "compiler/graph/placement.hpp"
 #include "compiler/graph/speech_encoder.hpp"
 #include "compiler/graph/transformer.hpp"
+#include "compiler/graph_file/description.hpp"
+#include "compiler/graph_file/lowering.hpp"
 #include "compiler/helper_streams.hpp"
 #include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/dram_plan.hpp"
@@ -49,9 +51,22 @@ Phase decode_phase(const Workload& workload, const Hardware& hardware) {
   return phase;
 }
 
+// Every position attends to every other, so all are one pass.
+Phase encoder_phase(const Workload& workload, std::int64_t positions) {
+  return {PhaseKind::kEncoder, workload.prefill_policy, 0, positions, positions, 1, workload.cores};
+}
+
+Graph main_graph(const Workload& workload) {
+  if (workload.graph) return graph_file::lower_main(workload);
+  return workload.is_gemm() ? build_gemms(workload) : build_transformer(workload);
+}
+
 std::vector<Phase> phases_of(const Workload& workload, const Hardware& hardware) {
-  if (workload.is_gemm())
+  if (!workload.has_tokens) {
+    const std::int64_t rows = workload.graph ? workload.graph->main.rows : 0;
+    if (rows != 0) return {encoder_phase(workload, rows)};
     return {{PhaseKind::kGemm, workload.prefill_policy, 0, 1, 1, 1, workload.cores}};
+  }
   const std::int64_t prompt = workload.prompt_tokens;
   const std::int64_t longest = workload.all_logits ? kLongestChunkOfLogits : kLongestChosenChunk;
   const std::int64_t chunk =
@@ -107,8 +122,7 @@ class Compiler {
       : workload_(workload), hardware_(hardware), costs_(costs) {}
 
   Compilation run() && {
-    const Graph plain = workload_.is_gemm() ? build_gemms(workload_) : build_transformer(workload_);
-    plan(result_, plain, phases_of(workload_, hardware_));
+    plan(result_, main_graph(workload_), phases_of(workload_, hardware_));
     if (workload_.speech) plan_encoder(*workload_.speech);
     if (wanted_sram_bytes_ != 0) {
       throw InputError(hardware_.origins.at("sram.size_kb"),
@@ -123,6 +137,7 @@ class Compiler {
     result_.context.logit_tokens = logit_tokens(workload_);
     plan_dram(target_of(result_), result_.plans, workload_.max_seq_len, result_.weight_bytes(),
               result_.context);
+    result_.context.ends = list_ends(result_.graph, result_.plans.front());
     if (workload_.speculation)
       add_draft(Compiler(draft_workload(workload_), hardware_, costs_).run(), workload_, result_);
     check_context_fits(result_.context, workload_, hardware_);
@@ -198,13 +213,13 @@ class Compiler {
     network.helper_graphs = std::move(parts.helpers);
   }
 
-  // Every position attends to every other, so a window is one pass.
   void plan_encoder(const Speech& speech) {
     speech_prompt(workload_);  // refuses a language that the model lacks
     Network& encoder = result_.encoder.emplace();
-    plan(encoder, build_speech_encoder(workload_),
-         {{PhaseKind::kEncoder, workload_.prefill_policy, 0, speech.positions, speech.positions, 1,
-           workload_.cores}});
+    encoder.weights_prefix = workload_.graph ? "" : kEncoderPrefix;
+    plan(encoder,
+         workload_.graph ? graph_file::lower_encoder(workload_) : build_speech_encoder(workload_),
+         {encoder_phase(workload_, speech.positions)});
     for (StoredConstant& constant : encoder.weights.constants)
       constant.offset += result_.weights.bytes;
     result_.context.speech_tokens = speech.tokens;
@@ -247,7 +262,8 @@ void write_weights(const Compilation& compilation, const WeightSource& source,
   write_weight_image(compilation.graph, compilation.weights, source, sink);
   if (!compilation.encoder) return;
   const auto encoder_source = [&](const WeightRow& which, float* values) {
-    source({kEncoderPrefix + which.name, which.layer, which.row, which.cols}, values);
+    source({compilation.encoder->weights_prefix + which.name, which.layer, which.row, which.cols},
+           values);
   };
   write_weight_image(compilation.encoder->graph, compilation.encoder->weights, encoder_source,
                      sink);

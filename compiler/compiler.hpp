@@ -17,6 +17,7 @@ struct Network {
   Graph graph;
   WeightImage weights;
   std::map<Executor, Graph> helper_graphs;  // what others run of it
+  std::string weights_prefix;               // leads the names by which its weights are asked for
 };
 
 // The context, and the decisions that led to it.

@@ -64,6 +64,16 @@ struct Tap {
   std::int64_t rows = 0;       // if they are not the tokens'
 };
 
+// An input or output of a run without tokens. Its rows lie side by side among the activations.
+struct EndTensor {
+  std::string name;
+  bool is_input;
+  std::int64_t offset, rows, cols;
+  DataType type;
+
+  std::int64_t bytes() const { return rows * bytes_of(type, cols); }
+};
+
 struct CompiledPhase {
   std::string name;  // of its entry point too
   Bytes stream;
@@ -73,6 +83,7 @@ struct CompiledPhase {
   std::vector<Tap> taps;
 
   std::int64_t tokens(const Workload& workload) const {
+    if (!workload.has_tokens) return pass_tokens;
     const std::optional<Speech>& speech = workload.speech;
     const std::int64_t windows = workload.batch * (speech ? speech->windows() : 1);
     if (name == "decode") return windows * workload.max_new_tokens;
@@ -92,6 +103,7 @@ struct Context {
   std::vector<CompiledPhase> host_phases;   // likewise for the host's CPU
   std::vector<std::uint32_t> logit_tokens;  // if the logits are those of a subset
   SpeechTokens speech_tokens;
+  std::vector<EndTensor> ends;
   // For speculative decoding. The draft's offsets are from the same base.
   std::vector<CompiledPhase> verify_phases;  // one
   std::shared_ptr<const Context> draft;

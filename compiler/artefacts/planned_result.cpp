@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/graph_file/description.hpp"
 #include "models/arch/result_format.hpp"
 
 namespace vp_npu {
@@ -39,10 +40,14 @@ Result describe_compiled(const Configuration& configuration, const Context& cont
                 {"workload", Result::parse(configuration.resolved_workload)},
                 {"hardware", Result::parse(configuration.resolved_hardware)},
                 {"peak_dram_gbps", configuration.hardware.peak_dram_gbps()}};
+  if (const auto& graph = configuration.workload.graph) {
+    result["graph"] = {{"operators", graph->main.nodes.size() +
+                                         (graph->encoder ? graph->encoder->nodes.size() : 0)},
+                       {"layers", configuration.workload.model.layers}};
+  }
   for (const CompiledPhase& phase : context.phases) {
     result["phases"][phase.name] = {
-        {"tokens", configuration.workload.is_gemm() ? Result()
-                                                    : Result(phase.tokens(configuration.workload))},
+        {"tokens", phase.name == "gemm" ? Result() : Result(phase.tokens(configuration.workload))},
         {"estimate_ms", phase.estimate_ms && is_estimated(phase, configuration.workload)
                             ? Result(*phase.estimate_ms)
                             : Result()},

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/compiler.hpp"
+#include "compiler/graph_file/named_weights.hpp"
 #include "compiler/weights/adapter_image.hpp"
 #include "firmware/parameter_block.h"
 #include "models/arch/config/layered_settings.hpp"
@@ -30,9 +31,10 @@ WeightSource weights_of(const Workload& workload, const Checkpoint& checkpoint) 
   const bool has_adapter =
       std::any_of(checkpoint.settings.begin(), checkpoint.settings.end(),
                   [](const Setting& setting) { return setting.key == "model.lora.rank"; });
-  return checkpoint.weights && workload.lora.rank != 0 && !has_adapter
-             ? with_blank_adapter(checkpoint.weights)
-             : checkpoint.weights;
+  if (!checkpoint.weights) return {};
+  const WeightSource source =
+      workload.graph ? graph_file::bind_weights(workload, checkpoint) : checkpoint.weights;
+  return workload.lora.rank != 0 && !has_adapter ? with_blank_adapter(source) : source;
 }
 
 WeightWriter weight_writer(const std::shared_ptr<const Compilation>& compiled,
@@ -55,6 +57,13 @@ std::uint32_t routing_seed_of(const Workload& workload) {
 }
 
 }  // namespace
+
+Checkpoint open_model_for(const ConfigurationRequest& request, const std::filesystem::path& path,
+                          bool approximates) {
+  if (path.empty()) return {};
+  return names_graph(request) ? graph_file::open_weights(path)
+                              : open_checkpoint(path, approximates);
+}
 
 Configuration configure(ConfigurationRequest request, const std::string& model,
                         const Checkpoint& checkpoint, const Catalogue& catalogue) {
@@ -166,7 +175,8 @@ vp_npu_model driver_model(const Context& context, const Workload& workload, std:
                           const std::vector<std::uint32_t>& stop_tokens) {
   const auto address_of = [&](RegionId region) { return base + context.dram[region].offset; };
   vp_npu_model model{};
-  model.prefill = driver_program(context, workload.is_gemm() ? "gemm" : "prefill", base);
+  model.prefill =
+      driver_program(context, workload.has_tokens ? "prefill" : context.phases.front().name, base);
   model.decode = driver_program(context, "decode", base);
   model.parameters = address_of(RegionId::kParameters);
   model.prompt = address_of(RegionId::kPrompt);

@@ -28,6 +28,10 @@ struct ReadyContext {
   std::shared_ptr<const Compilation> compilation;  // unless the context was read from files
 };
 
+// Blank for an empty path. A graph takes the safetensors of any model.
+Checkpoint open_model_for(const ConfigurationRequest& request, const std::filesystem::path& path,
+                          bool approximates = false);
+
 // The request's configuration, for the checkpoint that was opened from `model`, if that is given.
 Configuration configure(ConfigurationRequest request, const std::string& model,
                         const Checkpoint& checkpoint, const Catalogue& catalogue);

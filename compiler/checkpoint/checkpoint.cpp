@@ -26,17 +26,6 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
-std::string name_of_folder(const fs::path& folder) {
-  std::error_code ignored;
-  const fs::path whole = (fs::absolute(folder, ignored) / "").lexically_normal().parent_path();
-  // The hub's cache keeps a model in models--ORGANISATION--NAME/snapshots/HASH.
-  const std::string repository = whole.parent_path().parent_path().filename().string();
-  if (whole.parent_path().filename() == "snapshots" && starts_with(repository, "models--")) {
-    return repository.substr(repository.rfind("--") + 2);
-  }
-  return whole.filename().string();
-}
-
 Checkpoint checkpoint_of(const std::string& name, const ModelDescription& model) {
   return {name, model.settings, model.stop_tokens, model.notices, {}, model.speech_tokens};
 }
@@ -107,6 +96,17 @@ bool looks_like_json(const fs::path& path) {
 }
 
 }  // namespace
+
+std::string name_of_folder(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::path whole = (fs::absolute(folder, ignored) / "").lexically_normal().parent_path();
+  // The hub's cache keeps a model in models--ORGANISATION--NAME/snapshots/HASH.
+  const std::string repository = whole.parent_path().parent_path().filename().string();
+  if (whole.parent_path().filename() == "snapshots" && starts_with(repository, "models--")) {
+    return repository.substr(repository.rfind("--") + 2);
+  }
+  return whole.filename().string();
+}
 
 Checkpoint open_checkpoint(const fs::path& path, bool approximates) {
   std::error_code cause;

@@ -23,6 +23,7 @@ struct Checkpoint {
   WeightSource weights;
   std::optional<SpeechTokens> speech_tokens;
   std::vector<std::uint32_t> special_tokens;  // for the caller to add, from the tokenizer
+  std::filesystem::path path;  // if a graph may ask for its tensors by their stored names
 };
 
 // Checks every tensor that the model needs. With `approximates`, a model_type that is not known
@@ -33,6 +34,9 @@ Checkpoint open_checkpoint(const std::filesystem::path& path, bool approximates 
 // Adds a LoRA adapter of PEFT: model.lora.rank and model.lora.targets and, if the checkpoint has
 // weights, the rows of Adapter::weights. Throws InputError.
 void attach_adapter(Checkpoint& checkpoint, const std::filesystem::path& path);
+
+// What a model in that folder is called.
+std::string name_of_folder(const std::filesystem::path& folder);
 
 // A GGUF file holds its tokenizer. Any other file has it in its folder.
 inline std::filesystem::path tokenizer_place(const std::filesystem::path& model) {

@@ -41,12 +41,11 @@ void write_folder(const ReadyContext& ready, const CostModel& costs, const Compi
 // Without `given`, the options choose among the built-in models.
 Notices compile_for(const CompileOptions& options, const DescribedHardware* given,
                     const fs::path& folder) {
-  const Checkpoint checkpoint =
-      options.model.empty() ? Checkpoint{} : open_checkpoint(options.model);
   ConfigurationRequest request{options.workload, given != nullptr ? "" : options.hardware,
                                options.settings};
   request.shipped = kBuiltinFolder;
   if (given != nullptr) request.input = hardware_settings(given->hardware);
+  const Checkpoint checkpoint = open_model_for(request, options.model);
   Configuration configuration =
       configure(request, options.model, checkpoint,
                 given != nullptr ? given->catalogue : builtin_catalogue());

@@ -132,6 +132,14 @@ void add_context(const Context& context, Json& file) {
   file["logit_tokens"] = context.logit_tokens;
   if (context.dram[RegionId::kCrossCache].bytes != 0)
     file["speech_tokens"] = describe(context.speech_tokens);
+  for (const auto& [name, is_input, offset, rows, cols, type] : context.ends) {
+    file["ends"].push_back({{"name", name},
+                            {"is_input", is_input},
+                            {"offset", offset},
+                            {"rows", rows},
+                            {"cols", cols},
+                            {"type", type}});
+  }
   if (context.draft) add_context(*context.draft, file["draft"]);
 }
 
@@ -162,6 +170,10 @@ Context read_described(const Json& file, const std::filesystem::path& folder) {
   file.at("logit_tokens").get_to(context.logit_tokens);
   if (file.contains("speech_tokens"))
     context.speech_tokens = read_speech_tokens(file["speech_tokens"]);
+  for (const Json& end : file.value("ends", Json::array())) {
+    context.ends.push_back({end.at("name"), end.at("is_input"), end.at("offset"), end.at("rows"),
+                            end.at("cols"), end.at("type")});
+  }
   if (file.contains("draft"))
     context.draft = std::make_shared<const Context>(read_described(file["draft"], folder));
 

@@ -132,22 +132,15 @@ Json sram_plan(const Compilation& compilation, const PhasePlan& plan) {
   return sram;
 }
 
-Json gemm_operands(const Compilation& compilation) {
+Json end_tensors(const Context& context) {
   Json list = Json::array();
-  const auto add = [&](const View& view, const char* direction) {
-    const Placement& placement = compilation.plans.front().activations.placements[view.index];
-    list.push_back(
-        {{"name", compilation.graph.activations[view.index].name},
-         {"direction", direction},
-         {"offset", compilation.context.dram[RegionId::kActivations].offset + placement.offset},
-         {"shape", {placement.rows, view.cols}},
-         {"type", name_of(view.format.type)},
-         {"quantisation", nullptr}});
-  };
-  for (const Operator& op : compilation.graph.operators) {
-    const auto& gemm = std::get<Projection>(op.work);
-    add(gemm.in, "input");
-    add(gemm.segments.front().out, "output");
+  for (const EndTensor& end : context.ends) {
+    list.push_back({{"name", end.name},
+                    {"direction", end.is_input ? "input" : "output"},
+                    {"offset", context.dram[RegionId::kActivations].offset + end.offset},
+                    {"shape", {end.rows, end.cols}},
+                    {"type", name_of(end.type)},
+                    {"quantisation", nullptr}});
   }
   return list;
 }
@@ -160,7 +153,7 @@ Json tensor(const char* name, const char* direction, std::int64_t offset, std::i
 }
 
 Json io_tensors(const Compilation& compilation) {
-  if (compilation.plans.front().phase.is_gemm()) return gemm_operands(compilation);
+  if (!compilation.context.ends.empty()) return end_tensors(compilation.context);
   const DramPlan& dram = compilation.context.dram;
   const Activation& logits = compilation.graph.activations[compilation.graph.logits];
   const DramRegion& prompt = dram[RegionId::kPrompt];

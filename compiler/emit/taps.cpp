@@ -51,4 +51,15 @@ std::vector<Tap> list_taps(const Graph& graph, const PhasePlan& plan) {
   return taps;
 }
 
+std::vector<EndTensor> list_ends(const Graph& graph, const PhasePlan& plan) {
+  std::vector<EndTensor> ends;
+  for (const auto& [index, is_input] : graph.ends) {
+    const Activation& activation = graph.activations[index];
+    const Placement& placement = plan.activations.placements[index];
+    ends.push_back({activation.name, is_input, placement.offset, placement.rows, activation.cols,
+                    activation.format.type});
+  }
+  return ends;
+}
+
 }  // namespace vp_npu

@@ -20,15 +20,15 @@ View CacheOperators::destination(View::Kind kind) {
                                     cache.cols, cache.format);
 }
 
-void CacheOperators::add_attention(const Attention& attention) {
+void CacheOperators::add_attention(const std::string& name, const Attention& attention) {
   if (graph_.cache.is_smart_mask()) {
-    builder_.add("attention", MaskedAttention{attention, mask_, window_mask_});
+    builder_.add(name, MaskedAttention{attention, mask_, window_mask_});
     builder_.expose("mask", {});
     builder_.add("kv_append", CacheAppend{attention.keys, attention.values});
     expose_cache();
   } else {
     expose_cache();
-    builder_.add("attention", attention);
+    builder_.add(name, attention);
     builder_.expose("mask", {});
   }
 }

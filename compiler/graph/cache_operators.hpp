@@ -14,7 +14,7 @@ class CacheOperators {
   void add_masks();
   // Where a pass writes its keys or its values.
   View destination(View::Kind kind);
-  void add_attention(const Attention& attention);
+  void add_attention(const std::string& name, const Attention& attention);
   void add_setup();
 
  private:

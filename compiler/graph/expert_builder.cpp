@@ -4,26 +4,16 @@
 #include "compiler/memory/expert_table.hpp"
 
 namespace vp_npu {
-namespace {
 
 // The choice hangs on small differences between scores, and the matrix is small.
-WeightFormat router_format(const WeightFormat& weights) {
-  return weights.stored == DataType::kInt4 ? WeightFormat{DataType::kInt8, DataType::kInt8}
-                                           : weights;
+WeightFormat LayerBuilder::router_format() const {
+  const WeightFormat& weights = precisions_.weights;
+  return weights.stored == DataType::kInt4 ? usual_format(DataType::kInt8) : weights;
 }
 
-}  // namespace
-
-View LayerBuilder::mix_experts(const View& input) {
-  const Experts& experts = model_.experts;
-  graph.activations[input.index].is_pinned = true;
-  const View scores = activation("router", experts.count, {DataType::kFp32});
-  add("router", projection(scores, input,
-                           matrix("router", input.cols, router_format(precisions_.weights),
-                                  {{"router", experts.count}})));
-
-  const auto list = [&](const char* name, DataType type) {
-    return pinned_activation(name, experts.per_token, {type});
+Routing LayerBuilder::route(const std::string& name, const View& scores, const Experts& experts) {
+  const auto list = [&](const char* role, DataType type) {
+    return pinned_activation(role, experts.per_token, {type});
   };
   const Routing routing{
       list("expert_weights", DataType::kFp32),
@@ -33,7 +23,18 @@ View LayerBuilder::mix_experts(const View& input) {
       scores,
       experts.normalises};
   graph.activations[routing.groups.index].rows = 1;
-  add("route", routing);
+  add(name, routing);
+  return routing;
+}
+
+View LayerBuilder::mix_experts(const View& input) {
+  const Experts& experts = model_.experts;
+  graph.activations[input.index].is_pinned = true;
+  const View scores = activation("router", experts.count, {DataType::kFp32});
+  add("router",
+      projection(scores, input,
+                 matrix("router", input.cols, router_format(), {{"router", experts.count}})));
+  const Routing routing = route("route", scores, experts);
 
   const auto project_groups = [&](const std::string& name, const View& in, const Parts& parts,
                                   const View& sources) {

@@ -19,7 +19,20 @@ bool overlap(const View& a, const View& b) {
          b.first_col < a.first_col + a.cols;
 }
 
+bool is_end(const Graph& graph, std::size_t activation) {
+  return std::any_of(graph.ends.begin(), graph.ends.end(),
+                     [&](const GraphEnd& end) { return end.activation == activation; });
+}
+
+bool have_equal_rows(const Operator& a, const Operator& b) {
+  return a.stage == b.stage && a.rows == b.rows && a.rows_per_token == b.rows_per_token;
+}
+
+// By a later operator, the next layer or the host.
 bool is_read_after(const Graph& graph, std::size_t op, const View& view) {
+  const bool is_carried = graph.operators[op].stage == Stage::kLayer &&
+                          graph.activations[view.index].stage != Stage::kLayer;
+  if (is_carried || is_end(graph, view.index)) return true;
   for (std::size_t later = op + 1; later < graph.operators.size(); ++later) {
     for (const View& used : views_of(graph.operators[later])) {
       if (overlap(view, used)) return true;
@@ -55,17 +68,37 @@ std::optional<Segment> take_columns(std::vector<Segment>& segments, const View& 
 }
 
 void drop_plain_conversion(Segment& segment) {
-  if (segment.steps.size() == 1 && segment.steps.front().op.opcode == Opcode::kConvert)
+  const Rowwise& first = segment.steps.front().op;
+  if (segment.steps.size() == 1 && first.opcode == Opcode::kConvert && first.alpha == 0 &&
+      first.beta == 0) {
     segment.steps.clear();
+  }
 }
 
-// Adds the graph's operator `index` to the projection whose result is the activation `result`.
-bool absorb(const Graph& graph, std::size_t index, std::size_t result, Projection& projection) {
+// Tiles are written while others have yet to be read, and segments run in any order. So a step
+// writes in place, or to an activation that the projection does not otherwise use.
+bool may_be_step(const Rowwise& op, const View& result, const Projection& projection) {
+  if (!op.a.has_rows_of(result)) return false;
+  if (is_in(op.b, result.index) && !op.b.has_rows_of(result)) return false;
+  if (is_in(op.out, result.index) && !op.out.is_same(op.a)) return false;
+  const auto meets = [&](const View& view, const View& other) {
+    return view.is_activation() && view.index != result.index && is_in(other, view.index);
+  };
+  const std::vector<View> used = views_of({"", Stage::kLayer, projection});
+  return std::none_of(used.begin(), used.end(),
+                      [&](const View& view) { return meets(op.out, view); }) &&
+         std::none_of(projection.segments.begin(), projection.segments.end(),
+                      [&](const Segment& segment) { return meets(op.b, segment.out); });
+}
+
+// Adds the graph's operator `index` to the projection that wrote `sums` when it stood alone.
+bool absorb(const Graph& graph, std::size_t index, const View& sums, Projection& projection) {
   const auto* next = std::get_if<Rowwise>(&graph.operators[index].work);
   if (next == nullptr || next->c.exists() || next->unit_cols > kWidestUnit) return false;
+  const std::size_t result = sums.index;
   Rowwise op = *next;
   if (op.opcode == Opcode::kAdd && !is_in(op.a, result)) std::swap(op.a, op.b);
-  if (!is_in(op.a, result)) return false;
+  if (!may_be_step(op, sums, projection)) return false;
   if (!overlap(op.a, op.out) && is_read_after(graph, index, op.a)) return false;
 
   std::vector<Segment> segments = projection.segments;
@@ -94,14 +127,18 @@ bool absorb(const Graph& graph, std::size_t index, std::size_t result, Projectio
   return true;
 }
 
-void note_norm(const Graph& graph, std::size_t index, Projection& projection) {
-  const Operator& before = graph.operators[index - 1];
+// `before` is the operator before, as fusion has left it.
+void note_norm(const Graph& graph, std::size_t index, const Operator& before,
+               Projection& projection) {
   const auto* norm = std::get_if<Rowwise>(&before.work);
-  if (norm == nullptr || projection.groups.exists() || before.stage != graph.operators[index].stage)
+  if (norm == nullptr || projection.groups.exists() ||
+      !have_equal_rows(before, graph.operators[index])) {
     return;
+  }
   const bool is_norm = norm->opcode == Opcode::kRmsNorm || norm->opcode == Opcode::kLayerNorm;
-  if (is_norm && norm->unit_cols == projection.in.cols && overlap(norm->out, projection.in) &&
-      !overlap(norm->out, norm->a) && !is_read_after(graph, index, norm->out)) {
+  if (is_norm && norm->unit_cols == projection.in.cols && norm->out.is_same(projection.in) &&
+      !overlap(norm->out, norm->a) && !is_in(norm->a, projection.segments.front().out.index) &&
+      !is_read_after(graph, index, norm->out)) {
     projection.norm = *norm;
   }
 }
@@ -110,7 +147,9 @@ void note_norm(const Graph& graph, std::size_t index, Projection& projection) {
 
 void narrow_activations(Graph& graph) {
   const std::vector<Activation> whole = graph.activations;
-  for (Activation& activation : graph.activations) activation.cols = 0;
+  for (std::size_t index = 0; index < whole.size(); ++index) {
+    if (!is_end(graph, index)) graph.activations[index].cols = 0;
+  }
   for (const Operator& op : graph.operators) {
     for (const View& view : views_of(op)) {
       if (!view.is_activation()) continue;
@@ -127,10 +166,11 @@ Graph fused(Graph graph) {
     Operator op = graph.operators[first];
     std::optional<std::size_t> result;
     if (auto* projection = std::get_if<Projection>(&op.work)) {
-      result = projection->segments.front().out.index;
-      if (first > 0) note_norm(graph, first, *projection);
-      while (last + 1 < graph.operators.size() && graph.operators[last + 1].stage == op.stage &&
-             absorb(graph, last + 1, *result, *projection)) {
+      const View sums = projection->segments.front().out;
+      result = sums.index;
+      if (first > 0) note_norm(graph, first, operators.back(), *projection);
+      while (last + 1 < graph.operators.size() && have_equal_rows(graph.operators[last + 1], op) &&
+             absorb(graph, last + 1, sums, *projection)) {
         ++last;
       }
     }

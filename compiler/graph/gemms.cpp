@@ -19,6 +19,7 @@ Graph build_gemms(const Workload& workload) {
         builder.matrix(name + ".weights", gemm.k, gemm.weights, {{name, gemm.n}});
     builder.add(name, builder.projection(out, in, weights));
     builder.graph.operators.back().rows = gemm.m;
+    builder.graph.ends.insert(builder.graph.ends.end(), {{in.index, true}, {out.index, false}});
   }
   return builder.graph;
 }

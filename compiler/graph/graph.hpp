@@ -104,6 +104,13 @@ struct View {
   bool is_cache() const { return kind == Kind::kKeys || kind == Kind::kValues; }
   bool is_cross_cache() const { return is_cache() && index == kCrossCache; }
   bool is_by_position() const { return is_cache() || kind == Kind::kByPosition; }
+  bool has_rows_of(const View& other) const {
+    return kind == other.kind && index == other.index && first_row == other.first_row &&
+           row_step == other.row_step;
+  }
+  bool is_same(const View& other) const {
+    return has_rows_of(other) && first_col == other.first_col && cols == other.cols;
+  }
   bool is_one_row() const { return kind == Kind::kBroadcast || kind == Kind::kRowScales; }
   View columns(std::int64_t first, std::int64_t count) const {
     return {kind, index, first_col + first, count, format, first_row, row_step};
@@ -247,6 +254,12 @@ struct Exposed {
   View view;  // none for attention's mask
 };
 
+// An activation that the host writes before a pass without tokens, or reads after it.
+struct GraphEnd {
+  std::size_t activation;
+  bool is_input;
+};
+
 struct Graph {
   std::int64_t layers = 0;
   std::vector<LayerRun> layer_runs;
@@ -262,6 +275,7 @@ struct Graph {
   std::optional<Quantisation> logits_quantisation;
   std::vector<Exposed> exposed;
   Offload offload = Offload::kNone;
+  std::vector<GraphEnd> ends;
 
   const CacheShape& cache_of(const View& view) const {
     return view.is_cross_cache() ? cross_cache : cache;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/graph/formula_weights.hpp"
 #include "compiler/graph/rotary_table.hpp"
 
 namespace vp_npu {
@@ -55,7 +56,7 @@ void LayerBuilder::add_self_attention(const View& hidden, bool is_causal) {
 
   placed_as = "attention";
   const Attention attention = attention_over("attention", queries, keys, values, is_causal);
-  cache.add_attention(attention);
+  cache.add_attention("attention", attention);
   const View mixed = quantised_for_projection("attention", attention.out);
   expose("attention", mixed);
   placed_as = "o_proj";
@@ -124,23 +125,51 @@ View LayerBuilder::norm_for_projection(const std::string& name, const View& inpu
   return out;
 }
 
-View LayerBuilder::project(const std::string& name, const View& input, Parts parts, bool has_bias) {
+View LayerBuilder::project(const std::string& name, const View& input, const Parts& parts,
+                           bool has_bias) {
   const std::vector<View> updates = adapt(name, input, parts);
   const std::size_t weights = matrix(name, input.cols, precisions_.weights, parts);
   const View out = activation(name, graph.constants[weights].rows);
   add(name, projection(out, input, weights));
-  if (has_bias) {
-    for (ConstantPart& part : parts) part.name += "_bias";
-    add_elementwise(name + "_bias", Opcode::kAdd, out, out, vector(name + "_bias", parts));
-  }
+  if (has_bias) add_biases(name, out, biases_of(parts));
+  add_updates(out, parts, updates);
+  return out;
+}
+
+LayerBuilder::Parts LayerBuilder::biases_of(Parts parts) {
+  for (ConstantPart& part : parts) part.name += "_bias";
+  return parts;
+}
+
+void LayerBuilder::add_biases(const std::string& name, const View& out, const Parts& biases) {
+  View row = vector(name + "_bias", biases);
+  row.cols = out.cols;  // the cross cache's have yet to be stacked
+  add_elementwise(name + "_bias", Opcode::kAdd, out, out, row);
+}
+
+void LayerBuilder::add_updates(const View& out, const Parts& parts,
+                               const std::vector<View>& updates) {
   std::int64_t first = 0;
-  for (std::size_t part = 0; part < parts.size(); first += parts[part++].size) {
+  for (std::size_t part = 0; part < updates.size(); first += parts[part++].size) {
     if (!updates[part].exists()) continue;
     const View own = out.columns(first, parts[part].size);
     add_elementwise(graph.activations[updates[part].index].name + "_add", Opcode::kAdd, own, own,
                     updates[part]);
   }
-  return out;
+}
+
+// The cache's heads follow one another over keys, values and layers, so one projection fills it.
+void LayerBuilder::fill_cross_cache(const std::string& name, const View& encoded,
+                                    std::size_t weights, const Parts& biases) {
+  stack_layers(graph.constants[weights], model_.layers);
+  const View out = activation(name, graph.constants[weights].rows);
+  add(name, projection(out, encoded, weights));
+  if (!biases.empty()) {
+    add_biases(name, out, biases);
+    stack_layers(graph.constants.back(), model_.layers);
+  }
+  const View cached{Kind::kKeys, View::kCrossCache, 0, out.cols, graph.cross_cache.format};
+  add("cross_cache_write", Rowwise{Opcode::kConvert, cached, out, {}, {}, model_.head_dim});
 }
 
 View LayerBuilder::projection_input(const std::string& name, std::int64_t cols) {

@@ -22,7 +22,7 @@ class LayerBuilder : public GraphBuilder {
   void add_feed_forward(const View& hidden);
 
   View norm_for_projection(const std::string& name, const View& input);
-  View project(const std::string& name, const View& input, Parts parts, bool has_bias);
+  View project(const std::string& name, const View& input, const Parts& parts, bool has_bias);
   View projection_input(const std::string& name, std::int64_t cols);
   // One opcode on each element, in tiles that hold whole blocks of `out`.
   void add_elementwise(const std::string& name, Opcode opcode, const View& out, const View& a,
@@ -30,11 +30,23 @@ class LayerBuilder : public GraphBuilder {
 
   CacheOperators cache{*this};
 
- private:
-  // The next two are in expert_builder.cpp and lora_builder.cpp.
-  View mix_experts(const View& input);
-  // For each part, what the adapter adds to it; none if it is no target.
+ protected:
+  static Parts biases_of(Parts parts);
+  void add_biases(const std::string& name, const View& out, const Parts& biases);
+  // `weights` are those of one decoder layer's keys and values.
+  void fill_cross_cache(const std::string& name, const View& encoded, std::size_t weights,
+                        const Parts& biases);
+
+  // For each part, what the adapter adds to it; none if it is no target. In lora_builder.cpp.
   std::vector<View> adapt(const std::string& name, const View& input, const Parts& parts);
+  void add_updates(const View& out, const Parts& parts, const std::vector<View>& updates);
+
+  // The next three are in expert_builder.cpp.
+  WeightFormat router_format() const;
+  Routing route(const std::string& name, const View& scores, const Experts& experts);
+
+ private:
+  View mix_experts(const View& input);
 
   bool is_gated() const { return model_.nonlinearity <= Nonlinearity::kGeglu; }
   Parts widening_parts(const std::string& prefix) const;

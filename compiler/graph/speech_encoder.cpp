@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "compiler/graph/formula_weights.hpp"
 #include "compiler/graph/layer_builder.hpp"
 #include "compiler/graph/mel_tables.hpp"
 
@@ -51,7 +52,12 @@ class EncoderBuilder : LayerBuilder {
     add_feed_forward(hidden);
 
     stage = Stage::kOutput;
-    fill_cross_cache(norm_for_projection("final_norm", hidden));
+    const View encoded = norm_for_projection("final_norm", hidden);
+    const std::int64_t cols = model_.kv_heads * model_.head_dim;
+    const Parts parts{{"cross_k", cols}, {"cross_v", cols}};
+    const std::string name = "cross_kv_proj";
+    fill_cross_cache(name, encoded, matrix(name, encoded.cols, precisions_.weights, parts),
+                     model_.biases.qkv ? biases_of(parts) : Parts());
     graph.exposed = exposed;
     for (Operator& op : graph.operators) op.placed_as = "encoder";
     return std::move(graph);
@@ -87,13 +93,10 @@ class EncoderBuilder : LayerBuilder {
   View padded(const std::string& name, std::int64_t cols, const RowFormat& format) {
     rows = speech_.frames() + 2;
     View frames = activation(name, cols, format);
-    Constant zeros{name + "_zeros", 1, cols, {DataType::kFp16, DataType::kFp16}};
-    zeros.formula = [cols](const WeightSource& /*source*/, std::int64_t /*row*/, float* values) {
-      std::fill_n(values, cols, 0.0F);
-    };
     rows = 2;
     add_elementwise(name + "_padding", Opcode::kConvert,
-                    overlapping(frames, cols, speech_.frames() + 1), broadcast(zeros));
+                    overlapping(frames, cols, speech_.frames() + 1),
+                    broadcast(row_of_zeros(name + "_zeros", cols)));
     rows = speech_.frames();
     frames.first_row = 1;
     return frames;
@@ -110,45 +113,13 @@ class EncoderBuilder : LayerBuilder {
     return hidden;
   }
 
-  // A checkpoint's row is [channel][tap], and the input's is [tap][channel].
   View convolve(const std::string& name, const View& frames, std::int64_t stride) {
     const std::int64_t channels = frames.cols;
     const std::size_t weights = graph.constants.size();
     const View out = project(name, overlapping(frames, kTaps * channels, stride),
                              {{name, model_.hidden_dim}}, /*has_bias=*/true);
-    graph.constants[weights].formula = [name, channels](const WeightSource& source,
-                                                        std::int64_t row, float* values) {
-      std::vector<float> stored(kTaps * channels);
-      source({name, 0, row, kTaps * channels}, stored.data());
-      for (std::int64_t at = 0; at < kTaps * channels; ++at)
-        values[at % kTaps * channels + at / kTaps] = stored[at];
-    };
+    put_taps_first(graph.constants[weights], channels);
     return out;
-  }
-
-  // The cache's heads follow one another over keys, values and layers, so one projection fills it.
-  void fill_cross_cache(const View& encoded) {
-    const std::int64_t cols = model_.kv_heads * model_.head_dim;
-    const std::int64_t blocks = 2 * model_.layers;
-    const auto name_of_block = [](std::int64_t block) {
-      return std::string(block % 2 == 0 ? "cross_k" : "cross_v");
-    };
-    const std::size_t weights = graph.constants.size();
-    const View out =
-        project("cross_kv_proj", encoded, {{"cross_kv", blocks * cols}}, model_.biases.qkv);
-    graph.constants[weights].formula = [=, inputs = encoded.cols](const WeightSource& source,
-                                                                  std::int64_t row, float* values) {
-      source({name_of_block(row / cols), row / cols / 2, row % cols, inputs}, values);
-    };
-    if (model_.biases.qkv) {
-      graph.constants.back().formula = [=](const WeightSource& source, std::int64_t /*row*/,
-                                           float* values) {
-        for (std::int64_t block = 0; block < blocks; ++block)
-          source({name_of_block(block) + "_bias", block / 2, 0, cols}, values + block * cols);
-      };
-    }
-    const View cached{View::Kind::kKeys, View::kCrossCache, 0, out.cols, graph.cross_cache.format};
-    add("cross_cache_write", Rowwise{Opcode::kConvert, cached, out, {}, {}, model_.head_dim});
   }
 
   const ModelShape& model_;

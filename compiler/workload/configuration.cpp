@@ -57,12 +57,15 @@ class Layering {
 
     Settings resolved = values_.resolved();
     for (const Setting& setting : draft_.resolved()) resolved.push_back(setting);
-    for (const Setting& setting : resolved) {
-      const std::optional<Setting> alias = as_hardware_setting(setting);
-      configuration.workload.origins[setting.key] =
-          alias ? configuration.hardware.origins.at(alias->key) : setting.origin;
-    }
     configuration.resolved_workload = json_text(resolved);
+    for (Setting& setting : resolved) {
+      if (const std::optional<Setting> alias = as_hardware_setting(setting)) {
+        setting.origin = configuration.hardware.origins.at(alias->key);
+        if (setting.origin.key == setting.key) setting.layer = Layer::kWorkload;
+      }
+      configuration.workload.origins[setting.key] = setting.origin;
+    }
+    configuration.settings = resolved;
     configuration.resolved_hardware = json_text(configuration.hardware);
     configuration.notices = notices_;
     return configuration;
@@ -117,6 +120,11 @@ class Layering {
   HardwareBuilder hardware_;
 };
 
+std::filesystem::path workload_file(const ConfigurationRequest& request) {
+  return find_file(request.workload, {}, request.shipped,
+                   {"--workload", printable(request.workload)});
+}
+
 Configuration on_default_hardware(const Settings& workload, const std::string& source,
                                   const ConfigurationRequest& request, const Catalogue& catalogue) {
   Layering layering(source, request, catalogue);
@@ -126,14 +134,21 @@ Configuration on_default_hardware(const Settings& workload, const std::string& s
 
 }  // namespace
 
+bool names_graph(const ConfigurationRequest& request) {
+  if (request.workload.empty()) return false;
+  const std::filesystem::path file = workload_file(request);
+  std::error_code unreachable;
+  return !std::filesystem::is_other(file, unreachable) &&
+         holds_graph(read_settings(file, Layer::kWorkload));
+}
+
 Configuration load_configuration(const ConfigurationRequest& request, const Catalogue& catalogue) {
   if (request.workload.empty()) {
     if (request.model) return on_default_hardware({}, request.model->path, request, catalogue);
     throw InputError({}, "no workload is given",
                      "use --workload FILE or --model PATH; `vp_npu list` shows some workloads");
   }
-  const std::filesystem::path file =
-      find_file(request.workload, {}, request.shipped, {"--workload", printable(request.workload)});
+  const std::filesystem::path file = workload_file(request);
   return on_default_hardware(read_settings(file, Layer::kWorkload), file.string(), request,
                              catalogue);
 }

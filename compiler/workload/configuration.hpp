@@ -46,7 +46,11 @@ struct Configuration {
   // JSON text with every key resolved, nested as in the files.
   std::string resolved_workload;
   std::string resolved_hardware;
+  Settings settings;  // the workload's again, each with the layer that gave it
 };
+
+// Whether the workload's file has a graph. A pipe is left unread, and counts as none.
+bool names_graph(const ConfigurationRequest& request);
 
 // Later wins: the default hardware, the workload's memory section, `model` and `hardware`,
 // `settings`, `input`. With a model the workload is optional. All three functions throw InputError.

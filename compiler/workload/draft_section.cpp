@@ -189,6 +189,7 @@ Workload draft_workload(const Workload& workload) {
   const Speculation& speculation = *workload.speculation;
   Workload draft = workload;
   draft.speculation.reset();
+  draft.graph.reset();
   draft.is_draft = true;
   draft.model = speculation.draft;
   draft.precisions = speculation.precisions;

@@ -114,6 +114,19 @@ void read_execution(WorkloadValues& values, Workload& workload) {
   read_stride(values, workload);
 }
 
+void read_one_pass(WorkloadValues& values, Workload& workload) {
+  read_routing(values, workload);
+  workload.overlaps_dma = values.flag("compiler.dma_overlap");
+  workload.fuses = workload.model.layers != 0 && values.flag("compiler.fusion");
+  if (workload.model.layers != 0) {
+    workload.layer_runs = read_layers(values, workload.model.layers);
+    return;
+  }
+  for (const char* key : {"compiler.fusion", "prefill.required_layers"}) {
+    if (values.has(key)) values.ignore(key, "graph.isolated is true");
+  }
+}
+
 void settle_cores(const Hardware& hardware, const WorkloadValues& values, Workload& workload) {
   read_tensor_parallel(hardware, values, workload);
   const std::int64_t each = std::max<std::int64_t>(1, workload.cores);

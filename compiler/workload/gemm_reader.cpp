@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "compiler/workload/section_readers.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
@@ -61,11 +60,10 @@ Gemm gemm_of(const nlohmann::ordered_json& entry) {
   const auto type = [&](const char* key) {
     return data_type_named(entry[key].get<std::string>()).value_or(DataType::kNone);
   };
-  const DataType weights = type("weight_precision");
   return {entry["m"],
           entry["k"],
           entry["n"],
-          {weights, weights, weights == DataType::kInt4 ? kInt4Group : 0},
+          usual_format(type("weight_precision")),
           type("activation_precision"),
           type("output_precision")};
 }

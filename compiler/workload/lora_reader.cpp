@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "compiler/workload/graph_section.hpp"
 #include "compiler/workload/section_readers.hpp"
 #include "models/arch/config/wording.hpp"
 
@@ -19,6 +20,18 @@ std::vector<std::string> possible_targets(const ModelShape& model) {
   if (model.nonlinearity <= Nonlinearity::kGeglu) targets.emplace_back("gate");
   targets.insert(targets.end(), {"up", "down"});
   return targets;
+}
+
+std::vector<std::string> targets_of_graph(const WorkloadValues& values, const Workload& workload) {
+  const std::vector<std::string> all = possible_targets({});
+  const std::set<std::string> matrices = layer_matrices(*workload.graph);
+  std::vector<std::string> targets;
+  for (const std::string& name : all) {
+    if (matrices.count(name) != 0) targets.push_back(name);
+  }
+  if (!targets.empty()) return targets;
+  throw InputError(values.origin(kRank), "the graph's layers have no matrix that can be adapted",
+                   "call their weights " + one_of(all) + ", as `--emit-graph` does");
 }
 
 std::set<std::string> read_targets(const Setting& setting,
@@ -44,8 +57,9 @@ Lora read_lora(WorkloadValues& values, const Workload& workload) {
   }
   if (workload.speech) refuse_pair(values, kRank, "model.architecture");
   values.assume(kTargets, std::string("all"));
-  return {values.integer(kRank),
-          read_targets(values.setting(kTargets), possible_targets(workload.model))};
+  return {values.integer(kRank), read_targets(values.setting(kTargets),
+                                              workload.graph ? targets_of_graph(values, workload)
+                                                             : possible_targets(workload.model))};
 }
 
 }  // namespace vp_npu

@@ -68,19 +68,6 @@ void require(const WorkloadValues& values, const std::string& key, const std::st
   if (!values.has(key)) throw InputError(values.origin(by), "it needs " + key, "add that key");
 }
 
-Windows read_windows(WorkloadValues& values) {
-  if (values.text("prefill.attention.mode") == "full") {
-    for (const char* key :
-         {"prefill.attention.window", "prefill.attention.full_every", "model.local_rope_theta"})
-      values.ignore(key, "prefill.attention.mode is full");
-    return {};
-  }
-  require(values, "prefill.attention.window", "prefill.attention.mode");
-  values.assume("prefill.attention.full_every", std::int64_t{0});
-  return {values.integer("prefill.attention.window"),
-          values.integer("prefill.attention.full_every")};
-}
-
 RopeScaling read_rope_scaling(WorkloadValues& values) {
   using Type = RopeScaling::Type;
   const std::string section = "model.rope_scaling.";
@@ -136,6 +123,19 @@ void read_positions(WorkloadValues& values, ModelShape& model) {
 }
 
 }  // namespace
+
+Windows read_windows(WorkloadValues& values) {
+  if (values.text("prefill.attention.mode") == "full") {
+    for (const char* key :
+         {"prefill.attention.window", "prefill.attention.full_every", "model.local_rope_theta"})
+      values.ignore(key, "prefill.attention.mode is full");
+    return {};
+  }
+  require(values, "prefill.attention.window", "prefill.attention.mode");
+  values.assume("prefill.attention.full_every", std::int64_t{0});
+  return {values.integer("prefill.attention.window"),
+          values.integer("prefill.attention.full_every")};
+}
 
 ModelShape read_model(WorkloadValues& values) {
   assume_family_options(values);

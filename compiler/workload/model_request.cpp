@@ -34,7 +34,21 @@ void assume_lengths(const ConfigurationRequest& request, WorkloadValues& values)
                                          transcribes ? positions : request.usual_new_tokens));
 }
 
+// A graph has its own shape, and takes only the weights.
+Settings with_adapter_of(const ModelRequest& model, Settings workload) {
+  for (const Setting& setting : model.settings) {
+    if (starts_with(setting.key, "model.lora.")) workload.push_back(setting);
+  }
+  return workload;
+}
+
 }  // namespace
+
+bool holds_graph(const Settings& workload) {
+  return std::any_of(workload.begin(), workload.end(), [](const Setting& setting) {
+    return setting.key == kGraphKey && !setting.is_null();
+  });
+}
 
 bool describes_model(const std::string& key) {
   static const std::set<std::string> kHowToRun{
@@ -52,6 +66,7 @@ bool describes_model(const std::string& key) {
 
 Settings with_model(const Settings& workload, const ConfigurationRequest& request,
                     Notices& notices) {
+  if (holds_graph(workload)) return with_adapter_of(*request.model, workload);
   Settings settings;
   for (const Setting& setting : workload) {
     if (!describes_model(setting.key)) settings.push_back(setting);
@@ -66,6 +81,7 @@ Settings with_model(const Settings& workload, const ConfigurationRequest& reques
 
 void assume_for_model(const ConfigurationRequest& request, WorkloadValues& values) {
   values.assume("model.name", request.model->name);
+  if (values.has(kGraphKey)) return;
   values.assume("prefill.attention.mode", "full"s);  // whatever is usual in its family
   if (!request.workload.empty()) return;
   values.assume("name", request.model->name);

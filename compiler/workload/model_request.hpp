@@ -6,6 +6,8 @@
 
 namespace vp_npu {
 
+bool holds_graph(const Settings& workload);
+
 // Whether the key says what a model is, rather than how it runs. An unknown key does not.
 bool describes_model(const std::string& key);
 

@@ -1,6 +1,7 @@
 // The keys that say where operators and layers run.
 #include <fmt/core.h>
 
+#include "compiler/workload/graph_section.hpp"
 #include "compiler/workload/section_readers.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/wording.hpp"
@@ -9,6 +10,7 @@ namespace vp_npu {
 namespace {
 
 bool has_operator(const Workload& workload, const std::string& name) {
+  if (workload.graph) return placed_operators(*workload.graph).count(name) != 0;
   if (name == "encoder" || starts_with(name, "cross_")) return workload.speech.has_value();
   const bool is_gated = workload.model.nonlinearity <= Nonlinearity::kGeglu;
   return name != (is_gated ? "up_proj" : "gate_up_proj");

@@ -7,9 +7,9 @@
 
 namespace vp_npu {
 
-constexpr std::int64_t kInt4Group = 128;  // weights per scale, unless a key says otherwise
-
 ModelShape read_model(WorkloadValues& values);
+// A part of that.
+Windows read_windows(WorkloadValues& values);
 Precisions read_precisions(WorkloadValues& values);
 SamplingRule read_sampling(WorkloadValues& values, std::int64_t vocab_size);
 
@@ -19,6 +19,8 @@ void read_lengths(WorkloadValues& values, Workload& workload);
 void read_smart_mask(WorkloadValues& values, const Workload& workload);
 // Needs its precisions and lengths too.
 void read_execution(WorkloadValues& values, Workload& workload);
+// Instead of these and the rest, for a graph without tokens.
+void read_one_pass(WorkloadValues& values, Workload& workload);
 // Beams and the vocabulary's subset. Needs all of the above.
 void read_search(WorkloadValues& values, Workload& workload);
 // model.placement and model.pipeline_stages. Likewise.

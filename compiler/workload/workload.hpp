@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +18,10 @@
 
 namespace vp_npu {
 
+namespace graph_file {
+struct Description;
+}
+
 enum class TilePolicy : std::uint8_t { kMaxThroughput, kMinLatency, kMinEnergy };
 
 // How a matrix of weights is stored, and what the MAC array makes of it.
@@ -25,6 +30,12 @@ struct WeightFormat {
   DataType unpacked = DataType::kInt8;
   std::int64_t group = 0;  // integer weights per fp16 scale; 0 for one scale per output channel
 };
+
+constexpr std::int64_t kInt4Group = 128;  // weights per scale, unless a key says otherwise
+
+inline WeightFormat usual_format(DataType type) {
+  return {type, type, type == DataType::kInt4 ? kInt4Group : 0};
+}
 
 // A stored integer q stands for (q + offset) * scale.
 struct Quantisation {
@@ -111,6 +122,8 @@ struct Speculation {
 struct Workload {
   std::string name;         // the file's, without folder or extension
   std::vector<Gemm> gemms;  // instead of a model and its lengths
+  // If the file gives the operators. `model` then has only the sizes that a run needs.
+  std::shared_ptr<const graph_file::Description> graph;
   ModelShape model;
   std::optional<Speech> speech;  // then `model` is the decoder
   Precisions precisions;
@@ -141,6 +154,7 @@ struct Workload {
 
   Constraints constraints;
 
+  bool has_tokens = true;    // else the run is one pass from input tensors to output tensors
   bool has_weights = false;  // and so a functional run
   bool all_logits = false;   // of every prompt token, not only of the last
   bool keeps_cache = true;
@@ -156,6 +170,9 @@ struct Workload {
 
   bool is_gemm() const { return !gemms.empty(); }
   std::int64_t sequences() const { return batch * beam_size; }  // that decode together
+  std::int64_t learned_positions() const {
+    return model.max_positions == 0 ? context_len : std::min(context_len, model.max_positions);
+  }
   // The host works between launches.
   bool is_guided() const { return speech || beam_size > 1 || speculation || is_draft; }
   bool may_cache_in_sram() const {

@@ -144,6 +144,15 @@ std::vector<WorkloadKey> make_keys() {
       optional(choice("audio.task", {"transcribe", "translate"})),
       free_form(kGemmKey),
 
+      free_form("graph.sizes"),
+      free_form("graph.rows"),
+      optional(flag("graph.isolated")),
+      free_form("graph.tensors"),
+      free_form(kGraphKey),
+      free_form("graph.encoder.rows"),
+      free_form("graph.encoder.tensors"),
+      free_form("graph.encoder.operators"),
+
       required(count("prefill.max_seq_len")),
       optional(count("prefill.prompt_tokens")),
       optional(integer("prefill.input_size_bytes", kTokenIdBytes, kTokenIdBytes * kMaxDimension)),

@@ -18,6 +18,8 @@ constexpr double kMaxMacs = 0x1p58;
 constexpr std::int64_t kTokenIdBytes = 4;
 constexpr std::int64_t kMostSequences = 256;  // a token in the FIFO has 8 bits for its sequence
 constexpr const char* kGemmKey = "gemm";
+constexpr const char* kGraphKey = "graph.operators";
+constexpr const char* kSizeKeys = "graph.sizes.";           // and then any name
 constexpr const char* kPlacementKeys = "model.placement.";  // and then an operator, or "all"
 
 enum class Presence : std::uint8_t {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "compiler/workload/gemm_reader.hpp"
+#include "compiler/workload/graph_section.hpp"
 #include "compiler/workload/section_readers.hpp"
 #include "compiler/workload/workload_keys.hpp"
 
@@ -59,7 +60,6 @@ TilePolicy policy_of(const std::string& name) {
 }
 
 void read_constraints(WorkloadValues& values, Workload& workload) {
-  workload.decode_policy = policy_of(values.text("constraints.decode_tile_policy"));
   Constraints& constraints = workload.constraints;
   constraints.latency_target_ms = values.find<double>("constraints.latency_target_ms");
   constraints.ttft_target_ms = values.find<double>("constraints.ttft_target_ms");
@@ -67,6 +67,18 @@ void read_constraints(WorkloadValues& values, Workload& workload) {
   constraints.thermal_budget_mw = values.find<double>("constraints.thermal_budget_mw");
   if (workload.max_new_tokens == 0)
     values.ignore("constraints.latency_target_ms", "there is no decode step");
+}
+
+void read_generation(WorkloadValues& values, Workload& workload) {
+  read_lengths(values, workload);
+  workload.speech = read_speech(values, workload);
+  read_routing(values, workload);
+  workload.lora = read_lora(values, workload);
+  read_decoding(values, workload);
+  read_execution(values, workload);
+  read_search(values, workload);
+  read_placement(values, workload);
+  workload.decode_policy = policy_of(values.text("constraints.decode_tile_policy"));
 }
 
 }  // namespace
@@ -82,22 +94,19 @@ Workload read_workload(WorkloadValues& values, bool has_checkpoint) {
   workload.prefill_policy = policy_of(values.text("constraints.prefill_tile_policy"));
   if (values.has(kGemmKey)) {
     workload.gemms = read_gemms(values);
-    workload.fuses = false;
+    workload.has_tokens = workload.fuses = false;
     return workload;
   }
-  workload.model = read_model(values);
+  if (values.has(kGraphKey)) {
+    read_graph_section(values, workload);
+  } else {
+    workload.model = read_model(values);
+  }
   workload.precisions = read_precisions(values);
   workload.weights_seed = values.find<std::int64_t>("model.weights_seed");
   workload.has_weights = has_checkpoint || workload.weights_seed;
-  read_lengths(values, workload);
-  workload.speech = read_speech(values, workload);
-  read_routing(values, workload);
-  workload.lora = read_lora(values, workload);
-  read_decoding(values, workload);
-  read_execution(values, workload);
-  read_search(values, workload);
-  read_placement(values, workload);
-  check_total_work(workload, values);
+  workload.has_tokens ? read_generation(values, workload) : read_one_pass(values, workload);
+  workload.graph ? check_graph_fits(values, workload) : check_total_work(workload, values);
   read_constraints(values, workload);
   return workload;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/workload/gemm_reader.hpp"
+#include "compiler/workload/graph_keys.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
@@ -24,6 +25,10 @@ WorkloadValues::WorkloadValues(std::string source, Notices& notices)
 
 void WorkloadValues::put(const Setting& setting, const std::vector<std::string>& other_keys) {
   if (put_shorthand(setting)) return;
+  if (starts_with(setting.key, kSizeKeys)) {
+    if (!has(setting.key)) size_keys_.push_back(setting.key);
+    return given_.put(setting);
+  }
   std::vector<std::string> known;
   for (const WorkloadKey& key : workload_keys()) {
     known.push_back(key.parameter.name);
@@ -67,14 +72,26 @@ bool WorkloadValues::put_shorthand(const Setting& setting) {
   return true;
 }
 
+std::vector<std::string> WorkloadValues::keys() const {
+  std::vector<std::string> all;
+  for (const WorkloadKey& key : workload_keys()) {
+    all.push_back(key.parameter.name);
+    if (all.back() + "." == kSizeKeys) all.insert(all.end(), size_keys_.begin(), size_keys_.end());
+  }
+  return all;
+}
+
 bool WorkloadValues::applies(const std::string& key) const {
-  return has(kGemmKey) ? goes_with_gemm(key) : key != kGemmKey;
+  if (has(kGemmKey)) return goes_with_gemm(key);
+  if (has(kGraphKey)) return goes_with_graph(key, graph_has_tokens(*this));
+  return key != kGemmKey && !is_graph_key(key);
 }
 
 void WorkloadValues::refuse_keys_of_a_model() const {
-  for (const WorkloadKey& key : workload_keys()) {
-    if (!has(key.parameter.name) || applies(key.parameter.name)) continue;
-    const Setting given = setting(key.parameter.name);
+  for (const std::string& key : keys()) {
+    if (!has(key) || applies(key)) continue;
+    const Setting given = setting(key);
+    if (!has(kGemmKey)) refuse_for_graph(given, *this);
     if (given.layer == Layer::kPrompt) refuse_values_of_gemm(given.origin.source);
     throw InputError(
         given.origin, "a gemm workload has no model, prompt or decode",
@@ -130,8 +147,8 @@ Setting WorkloadValues::setting(const std::string& key) const {
 
 Settings WorkloadValues::resolved() const {
   Settings settings;
-  for (const WorkloadKey& key : workload_keys()) {
-    if (applies(key.parameter.name)) settings.push_back(setting(key.parameter.name));
+  for (const std::string& key : keys()) {
+    if (applies(key)) settings.push_back(setting(key));
   }
   return settings;
 }

@@ -63,6 +63,7 @@ class WorkloadValues {
 
  private:
   bool put_shorthand(const Setting& setting);
+  std::vector<std::string> keys() const;
   bool applies(const std::string& key) const;
   void refuse_keys_of_a_model() const;
   ParameterValue value(const std::string& key) const;
@@ -71,6 +72,7 @@ class WorkloadValues {
   std::string source_;
   Notices& notices_;
   LayeredSettings given_;
+  std::vector<std::string> size_keys_;  // a graph names its own
 };
 
 }  // namespace vp_npu

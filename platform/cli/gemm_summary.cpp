@@ -17,10 +17,20 @@ TextRow with_figures(TextRow row, const Result& figures) {
   return row;
 }
 
+std::string isolated_table(const Result& phase) {
+  std::vector<TextRow> rows{{"", "time", "TOPS", "MAC use", "DRAM use", "bound"}};
+  for (const Result& op : phase["operators"]) {
+    if (op["name"] != "control") rows.push_back(with_figures({op["name"]}, op));
+  }
+  rows.push_back(with_figures({"all"}, phase));
+  return "\n" + table_text(rows, "lrrrrl") + "\n  TOPS count two operations for each MAC.\n";
+}
+
 }  // namespace
 
 std::string gemm_table(const Result& result) {
   const Result& phase = result["phases"]["gemm"];
+  if (result.contains("graph")) return isolated_table(phase);
   std::vector<TextRow> rows{
       {"", "m", "k", "n", "types", "time", "TOPS", "MAC use", "DRAM use", "bound"}};
   auto op = phase["operators"].begin();  // the first is `control`

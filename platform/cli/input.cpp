@@ -128,6 +128,7 @@ Input read_input(const Options& options, const fs::path& beside, const std::stri
 }
 
 std::string source_of(const Options& options) {
+  if (!options.inputs.empty()) return "--input";
   if (!options.audio.empty()) return "--audio";
   if (!options.score.empty()) return "--score";
   return options.prompts.empty() ? options.prompt_ids_source : "--prompt";
@@ -185,7 +186,8 @@ void complete_input(Input& input, const Options& options, Configuration& configu
   if (!input.texts.empty()) return;
 
   input.texts.push_back(counting_prompt(workload));
-  if (configuration.hardware.moves_data && options.subcommand != Subcommand::kCompile) {
+  if (workload.has_tokens && configuration.hardware.moves_data &&
+      options.subcommand != Subcommand::kCompile) {
     notices.emplace_back(
         "the prompt is assumed to count 1, 2, 3 and so on; --prompt-ids gives another");
   }

@@ -4,7 +4,9 @@
 
 #include "compiler/checkpoint/checkpoint.hpp"
 #include "compiler/workload/gemm_reader.hpp"
+#include "compiler/workload/graph_keys.hpp"
 #include "models/common/registry.hpp"
+#include "platform/cli/end_tensors.hpp"
 #include "platform/cli/tokenizer_match.hpp"
 #include "platform/soc/fast/fast_run.hpp"
 
@@ -19,8 +21,9 @@ std::string family_of(const Checkpoint& checkpoint) {
   return "llama";
 }
 
-Checkpoint open_model(const std::filesystem::path& path, const Options& options) {
-  return path.empty() ? Checkpoint{} : open_checkpoint(path, options.approximates);
+void require_tokens(const Workload& workload, const std::string& option) {
+  if (workload.is_gemm()) refuse_values_of_gemm(option);
+  if (!workload.has_tokens) refuse_without_tokens(option);
 }
 
 // Two vocabularies of one size may still give their ids other meanings.
@@ -70,15 +73,16 @@ Configuration configure_for_dumps(ConfigurationRequest request, const Options& o
 }  // namespace
 
 Job compile_job(const Options& options, const Registry& registry) {
-  Checkpoint checkpoint = open_model(options.model, options);
+  Checkpoint checkpoint = open_model_for(options.request, options.model, options.approximates);
   if (!options.adapter.empty()) attach_adapter(checkpoint, options.adapter);
-  const Checkpoint draft = open_model(options.draft, options);
+  const Checkpoint draft = open_model_for({}, options.draft, options.approximates);
   const bool has_own_weights = checkpoint.weights != nullptr;
   if (!options.has_input() && options.subcommand == Subcommand::kRun) checkpoint.weights = nullptr;
   // Or the user would be sent for a tokenizer first.
-  if (options.reads_text() && options.model.empty() && options.tokenizer.empty() &&
-      configure(options.request, "", checkpoint, registry.catalogue()).workload.is_gemm()) {
-    refuse_values_of_gemm(source_of(options));
+  if (options.reads_text() && options.tokenizer.empty() &&
+      (options.model.empty() || !checkpoint.path.empty())) {
+    require_tokens(configure(options.request, "", {}, registry.catalogue()).workload,
+                   source_of(options));
   }
   Input input = read_input(options, tokenizer_place(options.model), family_of(checkpoint));
   if (input.tokenizer) checkpoint.special_tokens = input.tokenizer->special_tokens();
@@ -113,10 +117,12 @@ Job compile_job(const Options& options, const Registry& registry) {
 void check_requested_values(const Job& job, const Options& options) {
   const char* asker = options.subcommand == Subcommand::kCompare ? "compare"
                       : !options.score.empty()                   ? "--score"
-                      : options.top_k != 0                       ? "--top-k"
                       : options.dump                             ? "--dump"
+                      : options.top_k != 0                       ? "--top-k"
                                                                  : nullptr;
-  if (asker != nullptr && job.configuration.workload.is_gemm()) refuse_values_of_gemm(asker);
+  if (asker != nullptr && (options.top_k == 0 || options.dump || !job.configuration.workload.graph))
+    require_tokens(job.configuration.workload, asker);
+  check_input_files(job, options);
   if (asker != nullptr && job.configuration.workload.beam_size > 1) {
     throw InputError({asker}, "it follows one sequence, and beams change places",
                      "set decode.beam_size to 1");
@@ -139,6 +145,8 @@ void check_requested_values(const Job& job, const Options& options) {
         {asker}, "a timing run computes no values",
         options.subcommand == Subcommand::kExec
             ? "give a prompt, to streams that were compiled with weights"
+        : !job.configuration.workload.has_tokens
+            ? "give a --model with weights and --input, or --set model.weights_seed=1"
         : job.configuration.workload.speech
             ? "give a --model with weights and --audio, or --set model.weights_seed=1"
             : "give a --model with weights and a prompt, or --set model.weights_seed=1");
@@ -165,6 +173,8 @@ Inference inference_of(Job& job, const Options& options) {
   Inference inference{job.context, workload, job.input.texts.front(), job.write_weights};
   inference.further_prompts.assign(job.input.texts.begin() + 1, job.input.texts.end());
   inference.audio = job.input.audio;
+  if (job.write_weights && options.subcommand != Subcommand::kCompile)
+    inference.inputs = read_input_tensors(job, options);
   inference.stop_tokens = stop_tokens_of(job, job.input.chat_stop_tokens);
   if (!options.score.empty())
     inference.scored_windows = scored_windows(job.input, workload.prompt_tokens);

@@ -10,6 +10,7 @@ namespace vp_npu {
 
 // Computing on a made-up prompt would take long and tell nothing.
 inline const char* no_input_notice(const Workload& workload) {
+  if (!workload.has_tokens) return "without --input, the run is timing only";
   return workload.speech ? "without --audio, the run is timing only"
                          : "without --prompt, --prompt-ids or --score, the run is timing only";
 }

@@ -147,6 +147,8 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "prompt-ids") options.prompt_ids.push_back(parse_ids(value));
   if (name == "score") options.score = value;
   if (name == "audio") options.audio.emplace_back(value);
+  if (name == "input") options.inputs.emplace_back(value);
+  if (name == "emit-graph") options.emits_graph = true;
   if (name == "transfers") options.transfers = value;
   if (name == "top-k") options.top_k = parse_top_k(value);
   if (name == "dump") options.dump = TensorSelection(value);

@@ -153,7 +153,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
                        "leave it out");
     }
     if (!seen.insert(info.name).second && !value.empty() &&
-        !holds<std::string>({"set", "against-set", "prompt", "prompt-ids", "audio"}, info.name)) {
+        !holds<std::string>({"set", "against-set", "prompt", "prompt-ids", "audio", "input"},
+                            info.name)) {
       throw InputError(origin, "it is given twice", "give it once");
     }
     apply_option(info.name, value, options);

@@ -60,13 +60,15 @@ struct Options {
   std::vector<std::vector<std::int64_t>> prompt_ids;
   std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
-  std::vector<std::filesystem::path> audio;  // one for each stream
+  std::vector<std::filesystem::path> audio;   // one for each stream
+  std::vector<std::filesystem::path> inputs;  // one for each input tensor of a graph
   std::filesystem::path transfers;
   std::int64_t top_k = 0;
   std::optional<TensorSelection> dump;
   Against against;
   std::optional<double> tolerance;
   std::filesystem::path out;
+  bool emits_graph = false;
   bool json = false;
   bool check = false;
   bool fast = false;
@@ -82,7 +84,9 @@ struct Options {
   LogLevel log_level = LogLevel::kInfo;
 
   bool reads_text() const { return !prompts.empty() || !score.empty(); }
-  bool has_input() const { return reads_text() || !prompt_ids.empty() || !audio.empty(); }
+  bool has_input() const {
+    return reads_text() || !prompt_ids.empty() || !audio.empty() || !inputs.empty();
+  }
 };
 
 // `arguments` are without the program's name. Throws InputError.

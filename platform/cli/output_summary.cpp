@@ -55,4 +55,19 @@ std::string generated_text(const Result& result) {
   return text;
 }
 
+std::string output_tensors_text(const Result& result) {
+  std::string text;
+  const Result tensors = result.value("/output/tensors"_json_pointer, Result::object());
+  for (const auto& [name, tensor] : tensors.items()) {
+    std::vector<std::string> largest;
+    for (const Result& each : tensor["largest"])
+      largest.push_back(fmt::format("[{}] {:.3f}", each["id"].dump(), each["value"].get<double>()));
+    text += entry_text(
+        text.empty() ? "Output" : "",
+        fmt::format("{}, {} x {}; the largest of row 0: {}", name, tensor["shape"][0].dump(),
+                    tensor["shape"][1].dump(), fmt::join(largest, ", ")));
+  }
+  return text;
+}
+
 }  // namespace vp_npu

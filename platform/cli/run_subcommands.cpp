@@ -2,9 +2,11 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/artefacts/planned_result.hpp"
+#include "compiler/graph_file/writer.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/artefacts.hpp"
 #include "platform/cli/console.hpp"
+#include "platform/cli/end_tensors.hpp"
 #include "platform/cli/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
 #include "platform/cli/summary.hpp"
@@ -32,6 +34,7 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   }
   if (!holds_context(files.path())) return;
   for (const char* name : {kVcdFile, kGtkwaveFile, kPerfettoFile, kReportFile}) files.retire(name);
+  for (const std::string& name : earlier_output_tensors(files)) files.retire(name);
   if (options.subcommand == Subcommand::kExec) return;
   for (const std::string executor : {"", "gpu_", "host_", kDraftPrefix}) {
     for (const char* phase : {"encoder", "prefill", "decode", "verify", "gemm"})
@@ -39,6 +42,19 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
   }
   for (const std::string plan : {"memory_map.json", "static_timeline.json"})
     files.retire(kDraftPrefix + plan);
+}
+
+// The one before may have been edited, so it is kept.
+void emit_graph(Configuration& configuration, OutputFolder& files) {
+  if (configuration.workload.graph) {
+    throw InputError({"--emit-graph"}, "the workload is a graph already",
+                     "leave it out, and edit that file");
+  }
+  files.retire("graph.json", "graph.previous.json");
+  files.write("graph.json",
+              [&](std::ostream& out) { out << graph_file::workload_with_graph(configuration); });
+  if (configuration.workload.speculation)
+    configuration.notices.emplace_back("in graph.json the draft stays a section of options");
 }
 
 void log_estimates(const Options& options, const Compilation& compilation) {
@@ -110,6 +126,7 @@ ExitStatus run_workload(const Options& options) {
 
   log_estimates(options, *job.compilation);
   OutputFolder files(output_path(options, job.configuration.workload));
+  if (options.emits_graph) emit_graph(job.configuration, files);
   write_artefacts(job, registry.cost_model(job.configuration.hardware), options, files);
   return finish(job, registry, options, files);
 }

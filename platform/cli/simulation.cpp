@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "platform/cli/console.hpp"
+#include "platform/cli/end_tensors.hpp"
 #include "platform/cli/generation.hpp"
 #include "platform/cli/progress_bar.hpp"
 #include "platform/cli/speculation_report.hpp"
@@ -65,12 +66,17 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
       speculates ? plain_steps_ms(inference, job.configuration.hardware, registry)
                  : std::vector<double>();
   std::optional<Generation> generation;
-  if (job.write_weights) generation.emplace(job, options, inference);
+  if (job.write_weights && inference.workload.has_tokens)
+    generation.emplace(job, options, inference);
   if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
 
   std::optional<TraceRecorder> recorder;
-  if (const std::optional<TraceOptions> traces = staged_traces(options, files))
+  if (std::optional<TraceOptions> traces = staged_traces(options, files)) {
+    // The usual window is shared out among phases that such a run does not have.
+    if (!inference.workload.has_tokens && traces->window.phase.empty() && !traces->window.time_ps)
+      traces->window.phase = job.context.phases.front().name;
     inference.listeners.push_back(&recorder.emplace(*traces));
+  }
   HazardMonitor monitor;
   HazardMonitor gpu_monitor;
   if (options.check) {
@@ -86,6 +92,7 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   if (!outcome.fault) add_measures(outcome, job.configuration.hardware, result);
   if (!outcome.fault && speculates) add_speculation(outcome, plain_ms, result);
   if (generation) generation->finish(outcome, result);
+  if (!outcome.outputs.empty()) write_output_tensors(job, outcome.outputs, options, files, result);
   if (options.check) report_hazards(monitor, gpu_monitor, options, result);
   if (recorder) {
     const TraceSummary traced = recorder->finish();

@@ -34,7 +34,7 @@ std::string fill(std::string pattern, const Result& object) {
 }
 
 bool is_gemm(const Result& result) {
-  return result["workload"].contains("gemm");
+  return result["phases"].contains("gemm");
 }
 
 std::string timing_mode(const Result& result) {
@@ -59,18 +59,29 @@ std::string shape_text(const Result& section) {
          (section["approximation"] == true ? "; an APPROXIMATION of an unknown type" : "");
 }
 
-std::string model(const Result& workload) {
+std::string graph_shape_text(const Result& result) {
+  return fill(is_gemm(result) ? "a graph of {operators} isolated operators"
+                              : "a graph of {operators} operators and {layers} layers",
+              result["graph"]) +
+         (result["workload"]["model"].value("approximation", Result()) == true
+              ? "; an APPROXIMATION of an unknown type"
+              : "");
+}
+
+std::string model(const Result& result) {
+  const Result& workload = result["workload"];
   const Result& section = workload["model"];
   const bool packed = workload["memory"]["weight_compression"] == "int4_pack";
-  std::string text =
-      entry_text("Model",
-                 fill(section["name"].is_null() ? "{name}: " : "{model/name}: ", workload) +
-                     shape_text(section)) +
-      entry_text(
-          "",
-          fill(fmt::format("weights {}{{weight_precision}}", packed ? "int4 unpacked to " : "") +
+  const std::string name =
+      fill(section["name"].is_null() ? "{name}: " : "{model/name}: ", workload);
+  std::string text = entry_text(
+      "Model", name + (result.contains("graph") ? graph_shape_text(result) : shape_text(section)));
+  if (is_gemm(result)) return text;  // its tensors and operators have types of their own
+  const bool adapts = !section.value("/lora/rank"_json_pointer, Result()).is_null();
+  text += entry_text(
+      "", fill(fmt::format("weights {}{{weight_precision}}", packed ? "int4 unpacked to " : "") +
                    ", activations {activation_precision}, KV cache {kv_cache_dtype}" +
-                   (section["lora"]["rank"].is_null() ? "" : ", LoRA of rank {lora/rank}"),
+                   (adapts ? ", LoRA of rank {lora/rank}" : ""),
                section));
   if (!workload.contains("draft")) return text;
   const Result& draft = workload["draft"];
@@ -83,9 +94,10 @@ std::string setup(const Result& result) {
   const Result& workload = result["workload"];
   const bool functional = result["mode"].get<std::string>().find("functional") == 0;
   const bool is_random = functional && !workload["model"]["weights_seed"].is_null();
-  return (is_gemm(result) ? entry_text("GEMMs", fill("{name}: a list of ", workload) +
-                                                    std::to_string(workload["gemm"].size()))
-                          : model(workload)) +
+  return (workload.contains("gemm")
+              ? entry_text("GEMMs", fill("{name}: a list of ", workload) +
+                                        std::to_string(workload["gemm"].size()))
+              : model(result)) +
          entry_text(
              "Hardware",
              fill("{name}: {mac/rows}x{mac/cols} MACs at {clock_mhz} MHz, {sram/size_kb} KB SRAM, "
@@ -112,7 +124,9 @@ std::string estimates(const Result& result) {
 }
 
 std::string headline(const Result& result) {
-  std::vector<TextRow> rows{{"Time to first token", time_text(result["ttft_ms"])}};
+  std::vector<TextRow> rows;
+  if (!result["ttft_ms"].is_null())
+    rows.push_back({"Time to first token", time_text(result["ttft_ms"])});
   if (result.contains("/output/perplexity"_json_pointer)) {
     const Result& perplexity = result["output"]["perplexity"];
     rows = {{"Perplexity",
@@ -202,7 +216,7 @@ std::string costliest_operators(const Result& result) {
 }
 
 std::string findings(const Result& result) {
-  std::string text = generated_text(result);
+  std::string text = generated_text(result) + output_tensors_text(result);
   if (result.contains("check")) {
     text += entry_text("Check", result["check"]["hazards"] == 0
                                     ? "no hazards"
@@ -214,8 +228,9 @@ std::string findings(const Result& result) {
 std::string closing(const Result& result, const OutputFolder& files) {
   const Result& bytes = result["footprint"];
   const std::string rest =
-      is_gemm(result)
-          ? "inputs and outputs"
+      is_gemm(result) ? "inputs and outputs"
+      : !result["phases"].contains("prefill")
+          ? "activations"
           : "KV cache " + size_text(bytes["kv_bytes"]) +
                 (bytes["kv_location"] == "sram" ? " (the NPU's is in SRAM)" : "") + ", activations";
   std::string text = entry_text(

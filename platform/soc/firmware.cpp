@@ -51,7 +51,8 @@ class Firmware {
     start_ = host_.now();
     host_busy_ = host_.busy_time();
     for (const TokenIds& window : inference_.scored_windows) score(window);
-    if (inference_.scored_windows.empty()) inference_.workload.is_gemm() ? multiply() : generate();
+    if (inference_.scored_windows.empty())
+      inference_.workload.has_tokens ? generate() : run_one_pass();
     for (std::size_t index = 0; index < outcome_.sequences.size(); ++index) {
       SequenceOutcome& sequence = outcome_.sequences[index];
       sequence.next_token = memory_.sequence_field(VP_NPU_SEQUENCE_NEXT_TOKEN, index);
@@ -71,7 +72,6 @@ class Firmware {
           });
     }
     declare_loaded(RegionId::kWeights);
-    if (inference_.workload.is_gemm()) declare_loaded(RegionId::kActivations);  // its inputs
     // A fresh DRAM has zeros.
     if (inference_.context.reads_unwritten_cache()) declare_loaded(RegionId::kKvCache);
   }
@@ -87,14 +87,43 @@ class Firmware {
             driver_sampling(inference_.workload.sampling)};
   }
 
-  // A GEMM has no prompt to check or to write.
-  void multiply() {
+  // As the weights, they are there before the clock starts.
+  void load_inputs() {
+    auto tensor = inference_.inputs.begin();
+    for (const EndTensor& end : inference_.context.ends) {
+      if (!end.is_input) continue;
+      if (tensor != inference_.inputs.end()) {
+        Bytes bytes(end.bytes());
+        encode_elements(end.type, tensor++->values.data(), end.rows * end.cols, bytes.data());
+        memory_.write(RegionId::kActivations, end.offset, bytes);
+      }
+      soc_.npu().probe().emit(&Listener::memory_loaded,
+                              memory_.address_of(RegionId::kActivations) + end.offset, end.bytes());
+    }
+  }
+
+  void read_outputs() {
+    for (const EndTensor& end : inference_.context.ends) {
+      if (end.is_input) continue;
+      std::vector<float> values(end.rows * end.cols);
+      decode_elements(end.type,
+                      memory_.read(RegionId::kActivations, end.offset, end.bytes()).data(),
+                      values.size(), values.data());
+      outcome_.outputs.push_back({end.rows, end.cols, std::move(values)});
+    }
+  }
+
+  // There is no prompt to check or to write.
+  void run_one_pass() {
+    load_inputs();
     vp_npu_request request = driver_request(inference_.context, inference_.workload, kDramBase, {});
     vp_npu_device& npu = drivers_.npu();
     Drivers::require(vp_npu_prepare(&npu, model_.parameters, &request, nullptr),
                      "write the parameters");
     Drivers::require(vp_npu_launch(&npu, &model_.prefill, model_.parameters), "launch");
     end_run(vp_npu_wait(&npu, nullptr, nullptr));
+    outcome_.encoded_positions = phases_.front().pass_tokens;
+    if (inference_.write_weights && !outcome_.fault) read_outputs();
   }
 
   void generate() {

@@ -37,7 +37,8 @@ struct Inference {
   // For a speech model, instead of the prompts and taken in turn likewise. The longest lasts
   // audio.seconds. A timing run needs none.
   std::vector<std::shared_ptr<const Samples>> audio;
-  bool is_sampled = false;  // and extrapolated; for timing runs
+  std::vector<Tensor> inputs;  // of a graph without tokens, as the context lists them
+  bool is_sampled = false;     // and extrapolated; for timing runs
 
   const TokenIds& prompt_of(std::size_t sequence) const {
     const std::size_t given = sequence % (1 + further_prompts.size());
@@ -74,6 +75,7 @@ struct InferenceOutcome : RunMeasures {
   double surprise = 0;                       // their negative log-likelihood, in all
   std::vector<Picoseconds> beam_step_times;  // with the host's part
   std::vector<Verification> verifications;
+  std::vector<Tensor> outputs;  // of a graph without tokens, in a functional run
 };
 
 // Takes the logits after prefill and after each step.

@@ -60,14 +60,17 @@ def model_from(config: Path) -> Any:
     return AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(config.parent))
 
 
-def lively_model(config: Path) -> Any:
-    """Weights large enough that attention is uneven and the soft caps bite."""
-    model = model_from(config).eval()
+def enliven(model: Any) -> Any:
+    """Gives it weights large enough that attention is uneven and the soft caps bite."""
     torch.manual_seed(0)
     for name, parameter in model.named_parameters():
         is_gain = parameter.ndim == 1 and name.endswith("weight")
         parameter.data.normal_(mean=float(is_gain), std=0.25)
-    return model
+    return model.eval()
+
+
+def lively_model(config: Path) -> Any:
+    return enliven(model_from(config))
 
 
 def case_config(tmp_path: Path, case: str) -> Path:

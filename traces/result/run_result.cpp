@@ -67,6 +67,8 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     gemm["tokens"] = gemm["tokens_per_s"] = gemm["energy_per_token_mj"] = nullptr;
     result["ttft_ms"] = nullptr;
   }
+  if (result.contains("graph") && !result.contains("/phases/prefill"_json_pointer))
+    result["ttft_ms"] = nullptr;
   result["total_ms"] = to_ms(run.total_time);
   if (run.audio_seconds != 0) {
     result["audio_seconds"] = run.audio_seconds;

@@ -85,8 +85,10 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
   }
   Configuration configuration =
       configure(request, is_workload ? "" : config.model_path, checkpoint, described.catalogue);
-  if (configuration.workload.is_gemm())
-    throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu --workload`");
+  if (!configuration.workload.has_tokens)
+    throw InputError({config.model_path},
+                     "GEMMs or a graph without tokens are no model for a device",
+                     "use `vp_npu --workload`");
   check_driver_runs_alone(configuration.workload);
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
@@ -104,8 +106,10 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
       reuse_context(stored, folder, stored_configuration(stored, folder, {}, described.catalogue),
                     stored_configuration(stored, folder, request, described.catalogue));
   adapt_notices(model);
-  if (model.workload().is_gemm())
-    throw InputError({config.model_path}, "a list of GEMMs is no model", "use `vp_npu exec`");
+  if (!model.workload().has_tokens)
+    throw InputError({config.model_path},
+                     "GEMMs or a graph without tokens are no model for a device",
+                     "use `vp_npu exec`");
   check_driver_runs_alone(model.workload());
   if (config.n_ctx != 0 && config.n_ctx != model.workload().context_len) {
     throw InputError(context_origin(config),

@@ -147,6 +147,7 @@ class FastRun {
 
 const char* obstacle_to_sampling(const Context& context, const Workload& workload) {
   if (workload.is_gemm()) return "a list of GEMMs has no layers or steps to skip";
+  if (!workload.has_tokens) return "a graph without tokens is one pass";
   if (workload.is_guided()) return "the host guides speech, beams and drafts from launch to launch";
   if (!context.gpu_phases.empty() || !context.host_phases.empty())
     return "another executor shares the work";
