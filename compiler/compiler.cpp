@@ -23,6 +23,7 @@
 #include "compiler/speculation.hpp"
 #include "compiler/workload/draft_section.hpp"
 #include "compiler/workload/special_tokens.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu {
 namespace {
@@ -116,6 +117,11 @@ double runs_of(const Phase& phase, const Workload& workload) {
   return static_cast<double>(workload.batch * (windows + (detects ? 1 : 0)));
 }
 
+double estimate_ms(const PhasePlan& plan, const Workload& workload) {
+  return std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
+         runs_of(plan.phase, workload);
+}
+
 class Compiler {
  public:
   Compiler(const Workload& workload, const Hardware& hardware, const CostModel& costs)
@@ -129,7 +135,9 @@ class Compiler {
                        "the SRAM is too small for this model's smallest tiles",
                        fmt::format("give it at least {} KB", ceil_div(wanted_sram_bytes_, kKiB)));
     }
+    check_duration();
     fit_power();
+    check_duration();  // a limit on power may have slowed it
     for (PhasePlan& plan : result_.plans) schedule(plan);
 
     result_.mac_cols = hardware_.mac_cols();
@@ -186,6 +194,18 @@ class Compiler {
     return plan_graph(network, plain, phases, beside_cache_);
   }
 
+  void check_duration() const {
+    constexpr double kDayMs = 24 * 3600e3;
+    double days = 0;
+    for (const PhasePlan& plan : result_.plans) days += estimate_ms(plan, workload_) / kDayMs;
+    if (days <= kMaxEstimatedDays) return;
+    throw InputError(
+        {workload_.origins.at("name").source},
+        fmt::format("the run would take {:.3g} days on this hardware, over the limit of {} days",
+                    days, kMaxEstimatedDays),
+        "use a smaller model, fewer tokens or faster hardware");
+  }
+
   void fit_power() {
     std::vector<PlannedPhase> phases;
     for (PhasePlan& plan : result_.plans) {
@@ -237,8 +257,7 @@ class Compiler {
     if (workload_.is_draft) stream.entries.front().name.insert(0, kDraftPrefix);
     std::vector<CompiledPhase>& phases = phase.verifies() ? context.verify_phases : context.phases;
     phases.push_back({stream.entries.front().name, encode(stream), phase.pass_tokens,
-                      std::accumulate(plan.estimates_ms.begin(), plan.estimates_ms.end(), 0.0) *
-                          runs_of(phase, workload_)});
+                      estimate_ms(plan, workload_)});
     if (phase.stages == 1 && !phase.verifies() && !workload_.is_draft)
       phases.back().taps = list_taps(network.graph, plan);
   }

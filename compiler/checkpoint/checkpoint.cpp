@@ -8,6 +8,7 @@
 #include "compiler/checkpoint/other_formats.hpp"
 #include "compiler/checkpoint/safetensors.hpp"
 #include "compiler/checkpoint/tensor_binding.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -89,10 +90,14 @@ Checkpoint open_folder(const fs::path& folder, bool approximates) {
 
 // By its name, or by an opening brace in UTF-8 or UTF-16.
 bool looks_like_json(const fs::path& path) {
+  constexpr std::size_t kEnoughBytes = 4096;
   const MappedFile file(path);
   const std::size_t start =
-      file.text().find_first_not_of(std::string_view("\xEF\xBB\xBF\xFE\xFF\0 \t\r\n", 10));
-  return path.extension() == ".json" || (start != std::string::npos && file.text()[start] == '{');
+      file.text()
+          .substr(0, kEnoughBytes)
+          .find_first_not_of(std::string_view("\xEF\xBB\xBF\xFE\xFF\0 \t\r\n", 10));
+  return same_word(path.extension().string(), ".json") ||
+         (start != std::string::npos && file.text()[start] == '{');
 }
 
 }  // namespace

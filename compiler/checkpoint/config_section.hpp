@@ -58,14 +58,18 @@ class ConfigSection {
 
   ConfigSection(Json object, std::string source, std::string prefix);
 
+  const Json& at(const std::string& key) const;  // null for an absent key
+
   template <class Value>
   Given<Value> single(const std::string& key, const std::optional<Value>& fallback,
-                      bool (*accepts)(const Json&), const char* expected) const;
+                      std::optional<Value> (*convert)(const Json&), const char* expected) const;
   template <class Value>
-  std::vector<Value> list(const std::string& key, bool (*accepts)(const Json&),
+  std::vector<Value> list(const std::string& key, std::optional<Value> (*convert)(const Json&),
                           const char* expected) const;
 
-  std::shared_ptr<const Json> object_;
+  struct Object;
+
+  std::shared_ptr<const Object> object_;
   std::string source_;
   std::string prefix_;
 };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/arch/config/wording.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu {
 namespace {

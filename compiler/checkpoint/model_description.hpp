@@ -11,7 +11,6 @@
 
 namespace vp_npu {
 
-constexpr std::int64_t kMaxLayers = 4096;
 constexpr double kDefaultTheta = 1e4;
 
 class ModelDescription {

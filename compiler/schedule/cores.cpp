@@ -1,11 +1,12 @@
 #include "compiler/schedule/cores.hpp"
 
+#include "models/arch/isa/address_map.hpp"
+
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kMostCores = 16;
 constexpr std::int64_t kMostLanes = kMaxQueues - kFirstDmaQueue;
-constexpr std::int64_t kPerKind = kMostCores * kMostLanes;
+constexpr std::int64_t kPerKind = kMaxCores * kMostLanes;
 constexpr std::int64_t kAllShared = (static_cast<std::int64_t>(Shared::kCopied) + 1) * kPerKind;
 
 }  // namespace

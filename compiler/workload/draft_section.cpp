@@ -31,16 +31,6 @@ const std::vector<std::vector<std::string>>& inherited_keys() {
   return groups;
 }
 
-// Empty for a key that the draft does not have.
-std::string draft_key(const std::string& key) {
-  const auto lists_it = [&](const std::vector<std::string>& group) {
-    return std::count(group.begin(), group.end(), key) != 0;
-  };
-  const bool belongs = describes_model(key) ||
-                       std::any_of(inherited_keys().begin(), inherited_keys().end(), lists_it);
-  return belongs ? "draft" + key.substr(key.find('.')) : "";
-}
-
 void refuse_conflicts(const WorkloadValues& values, const Workload& workload) {
   const std::map<std::string, bool> conflicts{
       {"decode.batch", workload.batch > 1},
@@ -75,6 +65,15 @@ bool DraftSection::holds(const std::string& key) {
   return key.substr(0, key.find('.')) == "draft";
 }
 
+std::string DraftSection::key_for(const std::string& key) {
+  const auto lists_it = [&](const std::vector<std::string>& group) {
+    return std::count(group.begin(), group.end(), key) != 0;
+  };
+  const bool belongs = describes_model(key) ||
+                       std::any_of(inherited_keys().begin(), inherited_keys().end(), lists_it);
+  return belongs ? "draft" + key.substr(key.find('.')) : "";
+}
+
 void DraftSection::put(const ModelRequest& checkpoint) {
   for (const WorkloadKey& row : workload_keys()) {
     if (describes_model(row.parameter.name)) values_.given().erase(row.parameter.name);
@@ -89,7 +88,7 @@ void DraftSection::put(const Setting& setting) {
   if (setting.key == "draft" && setting.is_null()) return first_key_.reset();
   std::vector<std::string> known;
   for (const WorkloadKey& row : workload_keys()) {
-    const std::string key = draft_key(row.parameter.name);
+    const std::string key = key_for(row.parameter.name);
     if (key.empty()) continue;
     known.push_back(key);
     if (key != setting.key) continue;
@@ -136,7 +135,7 @@ void DraftSection::inherit(const WorkloadValues& main) {
   for (const WorkloadKey& row : workload_keys()) {
     const std::string& key = row.parameter.name;
     if (row.presence != Presence::kRequired || values_.has(key)) continue;
-    throw InputError({source_, draft_key(key)}, "a required key is missing or null",
+    throw InputError({source_, key_for(key)}, "a required key is missing or null",
                      "add it to the draft section");
   }
   values_.complete();
@@ -179,7 +178,7 @@ Speculation DraftSection::read_model_of(const WorkloadValues& main, const Worklo
 Settings DraftSection::resolved() const {
   Settings settings;
   for (const Setting& setting : is_used_ ? values_.resolved() : Settings()) {
-    if (const std::string key = draft_key(setting.key); !key.empty())
+    if (const std::string key = key_for(setting.key); !key.empty())
       settings.emplace_back(setting).key = key;
   }
   return settings;

@@ -15,6 +15,8 @@ class DraftSection {
   DraftSection(const std::string& source, Notices& notices);
 
   static bool holds(const std::string& key);
+  // Its key for a workload's, or nothing if it has none.
+  static std::string key_for(const std::string& key);
 
   void put(const Setting& setting);
   // Replaces the shape that was given so far, and keeps the precisions.

@@ -11,28 +11,14 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::size_t kMostEntries = 256;
 constexpr const char* kExample = R"({"m": 128, "k": 2048, "n": 2048})";
-
-// The dimensions are required.
-const std::vector<Parameter>& entry_keys() {
-  static const std::vector<Parameter> keys{
-      Parameter::integer("m", 0, 1, kMaxDimension, ""),
-      Parameter::integer("k", 0, 1, kMaxDimension, ""),
-      Parameter::integer("n", 0, 1, kMaxDimension, ""),
-      Parameter::choice("weight_precision", {"int8", "int4", "fp16", "bf16", "fp32"}, ""),
-      Parameter::choice("activation_precision", {"int8", "int16", "fp16", "bf16", "fp32"}, ""),
-      Parameter::choice("output_precision", {"int8", "int16", "int32", "fp16", "bf16", "fp32"},
-                        "")};
-  return keys;
-}
 
 // The entry with every key, checked. `place` is where it stands in the list.
 nlohmann::ordered_json resolve_entry(const nlohmann::ordered_json& entry, const Origin& place) {
   if (!entry.is_object())
     throw InputError(place, "this is not a GEMM", fmt::format("write it like {}", kExample));
   std::vector<std::string> known;
-  for (const Parameter& key : entry_keys()) known.push_back(key.name);
+  for (const Parameter& key : gemm_entry_keys()) known.push_back(key.name);
   Parameters given;
   for (Setting setting : parse_settings(entry.dump(), place.source, Layer::kWorkload)) {
     setting.origin.key.insert(0, place.key + ".");
@@ -40,11 +26,11 @@ nlohmann::ordered_json resolve_entry(const nlohmann::ordered_json& entry, const 
     if (row == known.size()) {
       refuse_unknown_key(setting, known);
     } else if (!setting.is_null()) {
-      given.values[setting.key] = checked_value(setting, entry_keys()[row]);
+      given.values[setting.key] = checked_value(setting, gemm_entry_keys()[row]);
     }
   }
   nlohmann::ordered_json resolved;
-  for (const Parameter& key : entry_keys()) {
+  for (const Parameter& key : gemm_entry_keys()) {
     const auto [value, is_missing] = given.values.emplace(key.name, key.default_value);
     if (is_missing && key.choices.empty()) {
       throw InputError({place.source, place.key + "." + key.name},
@@ -70,14 +56,28 @@ Gemm gemm_of(const nlohmann::ordered_json& entry) {
 
 }  // namespace
 
+const std::vector<Parameter>& gemm_entry_keys() {
+  static const std::vector<Parameter> keys{
+      Parameter::integer("m", 0, 1, kMaxDimension, "rows of the input"),
+      Parameter::integer("k", 0, 1, kMaxDimension, "columns of the input, and rows of the weights"),
+      Parameter::integer("n", 0, 1, kMaxDimension, "columns of the weights"),
+      Parameter::choice("weight_precision", {"int8", "int4", "fp16", "bf16", "fp32"},
+                        "int8 has a scale per channel, and int4 one per 128 weights"),
+      Parameter::choice("activation_precision", {"int8", "int16", "fp16", "bf16", "fp32"},
+                        "the input's type"),
+      Parameter::choice("output_precision", {"int8", "int16", "int32", "fp16", "bf16", "fp32"},
+                        "the output's type")};
+  return keys;
+}
+
 std::vector<Gemm> read_gemms(WorkloadValues& values) {
   const Setting given = values.setting(kGemmKey);
   nlohmann::ordered_json list = given.list.empty() ? nlohmann::ordered_json::array()
                                                    : nlohmann::ordered_json::parse(given.list);
   if (list.empty()) refuse_gemm_list(given.origin);
-  if (list.size() > kMostEntries) {
-    throw InputError(given.origin, fmt::format("the list has {} entries", list.size()),
-                     fmt::format("give at most {} in one workload", kMostEntries));
+  if (list.size() > kMostGemms) {
+    throw InputError(given.origin, "the list is " + over_limit(kMostGemms, "entries"),
+                     "split the workload");
   }
   std::vector<Gemm> gemms;
   double macs = 0;
@@ -88,9 +88,9 @@ std::vector<Gemm> read_gemms(WorkloadValues& values) {
     const Gemm& gemm = gemms.emplace_back(gemm_of(entry));
     macs += static_cast<double>(gemm.m * gemm.k * gemm.n);
     if (macs > kMaxMacs) {
-      throw InputError(place,
-                       fmt::format("the run has more MACs ({:.1e}) than can be counted", macs),
-                       "use smaller matrices");
+      throw InputError(
+          place, fmt::format("the run's {:.1e} MACs are over the limit of {:.1e}", macs, kMaxMacs),
+          "use smaller matrices");
     }
   }
   values.settle_list(kGemmKey, list.dump());

@@ -9,6 +9,9 @@
 
 namespace vp_npu {
 
+// Those without choices are required.
+const std::vector<Parameter>& gemm_entry_keys();
+
 // Fills in each entry's defaults in `values` too.
 std::vector<Gemm> read_gemms(WorkloadValues& values);
 

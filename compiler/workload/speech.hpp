@@ -14,7 +14,6 @@ constexpr std::int64_t kSampleRate = 16000;
 constexpr std::int64_t kFrameSamples = 400;
 constexpr std::int64_t kHopSamples = 160;
 constexpr std::int64_t kFramesPerPosition = 2;
-constexpr double kLongestAudioSeconds = 6 * 3600;
 
 constexpr const char* kDetectLanguage = "detect";
 

@@ -1,22 +1,17 @@
-// Every key of a workload file: its type and its default.
+// Every key of a workload file: its type, its default and its meaning.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "models/arch/config/parameters.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu {
 
-// Three dimensions multiply within 63 bits.
-constexpr std::int64_t kMaxDimension = (1 << 21) - 1;
-
-// Leaves room in 63 bits for the bytes of each operand and for padding.
-constexpr double kMaxMacs = 0x1p58;
-
 constexpr std::int64_t kTokenIdBytes = 4;
-constexpr std::int64_t kMostSequences = 256;  // a token in the FIFO has 8 bits for its sequence
 constexpr const char* kGemmKey = "gemm";
 constexpr const char* kGraphKey = "graph.operators";
 constexpr const char* kSizeKeys = "graph.sizes.";           // and then any name
@@ -31,11 +26,16 @@ enum class Presence : std::uint8_t {
 struct WorkloadKey {
   Parameter parameter;
   Presence presence = Presence::kDefaulted;
-  bool is_free_form = false;  // it takes several types, and its reader checks them
+  bool is_free_form = false;      // it takes several types, and its reader checks them
+  std::vector<Parameter> forms;   // those types, or what it takes beside its parameter's
+  std::optional<Parameter> item;  // if it takes a list of plain values
 };
 
 // In the order of a resolved workload.
 const std::vector<WorkloadKey>& workload_keys();
+
+// The sections for which one word may stand.
+const std::vector<Parameter>& section_shorthands();
 
 // Whether a workload of GEMMs, which has no model, takes the key.
 bool goes_with_gemm(const std::string& key);

@@ -35,11 +35,12 @@ void check_total_work(const Workload& workload, const WorkloadValues& values) {
   const double macs =
       workload.sequences() * context * (model.layers * layer + hidden * model.vocab_size);
   if (macs > kMaxMacs) {
-    throw InputError(values.origin("model.num_layers"),
-                     fmt::format("with model.hidden_dim = {}, model.ffn_dim = {} and {} tokens of "
-                                 "context, the run has more MACs ({:.1e}) than can be counted",
-                                 model.hidden_dim, model.ffn_dim, workload.context_len, macs),
-                     "use a smaller model or a shorter context");
+    throw InputError(
+        values.origin("model.num_layers"),
+        fmt::format("with model.hidden_dim = {}, model.ffn_dim = {} and {} tokens of "
+                    "context, the run's {:.1e} MACs are over the limit of {:.1e}",
+                    model.hidden_dim, model.ffn_dim, workload.context_len, macs, kMaxMacs),
+        "use a smaller model or a shorter context");
   }
 }
 

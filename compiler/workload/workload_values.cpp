@@ -4,18 +4,23 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler/workload/free_forms.hpp"
 #include "compiler/workload/gemm_reader.hpp"
 #include "compiler/workload/graph_keys.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
 namespace {
 
-// A checkpoint's origin spells the value in the checkpoint's own way.
-std::string text_of(const Setting& setting) {
-  return setting.value ? json_text(*setting.value) : setting.origin.value;
+bool is_shorthand(const Setting& setting, const std::string& section) {
+  const std::vector<Parameter>& all = section_shorthands();
+  return setting.key == section && setting.value &&
+         std::any_of(all.begin(), all.end(), [&](const Parameter& shorthand) {
+           return shorthand.name == section && value_meant(*setting.value, shorthand);
+         });
 }
 
 }  // namespace
@@ -33,8 +38,11 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
   for (const WorkloadKey& key : workload_keys()) {
     known.push_back(key.parameter.name);
     if (key.parameter.name != setting.key) continue;
-    Setting checked = setting;
-    if (!setting.is_null() && !key.is_free_form) {
+    Setting checked = respelt(setting, key);
+    if (const bool* all = checked.value ? std::get_if<bool>(&*checked.value) : nullptr;
+        all != nullptr && setting.key == "model.biases") {
+      checked.value = std::string(*all ? "all" : "none");
+    } else if (!setting.is_null() && !key.is_free_form) {
       checked.value = checked_value(setting, key.parameter);
     }
     given_.put(checked);
@@ -45,22 +53,15 @@ void WorkloadValues::put(const Setting& setting, const std::vector<std::string>&
   refuse_unknown_key(setting, known);
 }
 
-// Values that stand for another value, or for a whole section.
+// Values that stand for a whole section.
 bool WorkloadValues::put_shorthand(const Setting& setting) {
-  const std::string written = text_of(setting);
-  if (setting.key == "model.biases" && (written == "true" || written == "false")) {
-    Setting spelt = setting;
-    spelt.value = std::string(written == "true" ? "all" : "none");
-    given_.put(spelt);
-    return true;
-  }
   if (setting.key == "model.placement" && setting.value) {
     Setting all = setting;
     all.key = std::string(kPlacementKeys) + "all";
     put(all);
     return true;
   }
-  const bool is_greedy = setting.key == "decode.sampling" && written == R"("greedy")";
+  const bool is_greedy = is_shorthand(setting, "decode.sampling");
   const bool is_section = setting.key == "decode.sampling" || setting.key == "model.rope_scaling" ||
                           setting.key == "model.placement" || setting.key == "model.lora" ||
                           setting.key == "decode.speculative";

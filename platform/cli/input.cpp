@@ -10,13 +10,20 @@
 #include "models/arch/config/files.hpp"
 #include "models/arch/config/layered_settings.hpp"
 #include "platform/cli/tokenizer_match.hpp"
+#include "platform/runtime/tokenizer/unicode.hpp"
 
 namespace vp_npu {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kLargestScoredText = 256 << 20;
+std::string read_scored_text(const fs::path& file) {
+  std::string text = read_text_file(file, kMaxScoredTextBytes);
+  const std::size_t valid = tokenizing::valid_length(text);
+  if (valid == text.size()) return text;
+  throw InputError({file.string(), line_and_column(text, valid)}, "this is not UTF-8",
+                   "save the file as UTF-8");
+}
 
 void find_tokenizer(const Options& options, const fs::path& beside, Input& input) {
   const bool is_named = !options.tokenizer.empty();
@@ -48,9 +55,8 @@ void read_text(const Options& options, const std::string& family, const Tokenize
   }
   if (options.chat) input.chat_stop_tokens = tokenizer.chat_stop_tokens(family);
   if (!options.score.empty()) {
-    const std::string text = read_file(options.score, kLargestScoredText);
     const TokenIds& tokens =
-        input.texts.emplace_back(tokenizer.encode(decode_text(text, options.score), false));
+        input.texts.emplace_back(tokenizer.encode(read_scored_text(options.score), false));
     input.window_start = tokenizer.encode("");
     if (tokens.empty() || input.window_start.size() + tokens.size() < 2)
       throw InputError({options.score}, "the text is too short to score",

@@ -53,6 +53,9 @@ ExitStatus dispatch(const Options& options) {
     case Subcommand::kList:
       list_choices(options);
       break;
+    case Subcommand::kSchema:
+      print_schema(options);
+      break;
     case Subcommand::kHelp:
       print_output(help_text());
       break;

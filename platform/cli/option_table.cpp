@@ -19,6 +19,8 @@ const std::vector<SubcommandInfo>& subcommand_table() {
       {Subcommand::kDisassemble, "disasm", "FILE", "print a command stream as assembly"},
       {Subcommand::kAssemble, "asm", "FILE", "turn assembly into a command stream"},
       {Subcommand::kList, "list", "", "show workloads, presets, component models and parameters"},
+      {Subcommand::kSchema, "schema", "KIND",
+       "print the JSON Schema of a workload, hardware or sweep file"},
       {Subcommand::kContract, "contract", "",
        "test the chosen component models against their roles"}};
   return table;
@@ -31,8 +33,9 @@ const std::vector<OptionInfo>& option_table() {
   static const std::vector<S> both{S::kRun, S::kCompile, S::kExec};
   static const std::vector<S> modellers{S::kRun, S::kCompile, S::kCompare};
   static const std::vector<S> all{S::kRun, S::kCompile, S::kExec, S::kCompare};
-  static const std::vector<S> choosers{S::kRun,      S::kCompile,  S::kExec, S::kCompare, S::kList,
-                                       S::kContract, S::kScenario, S::kDram, S::kSweep};
+  static const std::vector<S> choosers{S::kRun,   S::kCompile,  S::kExec,     S::kCompare,
+                                       S::kList,  S::kContract, S::kScenario, S::kDram,
+                                       S::kSweep, S::kSchema};
   static const std::vector<S> tracers{S::kRun, S::kExec, S::kScenario};
   static const std::vector<S> reporters{S::kRun,      S::kCompile, S::kExec,  S::kCompare,
                                         S::kScenario, S::kDram,    S::kSweep, S::kDiff};

@@ -25,6 +25,7 @@ enum class Subcommand : std::uint8_t {
   kDisassemble,
   kAssemble,
   kList,
+  kSchema,
   kContract,
   kHelp,
   kVersion

@@ -3,6 +3,7 @@
 #include "firmware/stream_format.h"
 #include "models/arch/config/files.hpp"
 #include "models/arch/isa/assembly.hpp"
+#include "models/arch/limits.hpp"
 #include "platform/cli/console.hpp"
 #include "platform/cli/output_folder.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -11,9 +12,6 @@ namespace vp_npu {
 namespace {
 
 namespace fs = std::filesystem;
-
-// An instruction's text is some ten times as long as its bytes.
-constexpr std::size_t kMaxAssemblyBytes = std::size_t{16} * VP_NPU_STREAM_MAX_BYTES;
 
 void deliver(const std::string& bytes, const Options& options) {
   if (options.out.empty()) return print_output(bytes);
@@ -38,8 +36,7 @@ void disassemble_file(const Options& options) {
 }
 
 void assemble_file(const Options& options) {
-  const std::string text =
-      decode_text(read_file(options.operand, kMaxAssemblyBytes), options.operand);
+  const std::string text = read_text_file(options.operand, kMaxListingBytes);
   const Bytes bytes = encode(assemble(text, options.operand));
   if (options.out.empty() && isatty(STDOUT_FILENO) != 0) {
     throw InputError({"asm"}, "a stream is binary, and standard output is a terminal",

@@ -22,5 +22,6 @@ void drive_dram(const Options& options);
 void disassemble_file(const Options& options);
 void assemble_file(const Options& options);
 void list_choices(const Options& options);
+void print_schema(const Options& options);
 
 }  // namespace vp_npu

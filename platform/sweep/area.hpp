@@ -9,6 +9,8 @@ namespace vp_npu {
 
 using AreaPrices = std::map<std::string, double>;  // in square millimetres
 
+constexpr double kHighestAreaPrice = 1e6;
+
 AreaPrices usual_area_prices();
 
 // `hardware` is a result's.

@@ -52,16 +52,21 @@ bool is_better_when_larger(const std::string& metric) {
 
 }  // namespace
 
+std::vector<std::string> metric_names() {
+  std::vector<std::string> names{kArea};
+  for (const NamedMetric& named : kMetrics) {
+    if (std::string(named.name).find("bound") == std::string::npos) names.emplace_back(named.name);
+  }
+  return names;
+}
+
 Objective parse_objective(const std::string& text, const Origin& origin) {
   const std::size_t colon = text.find(':');
   const std::string metric = text.substr(colon + 1);
   const std::string goal = colon == std::string::npos ? "" : text.substr(0, colon);
   if (!goal.empty() && goal != "max" && goal != "min")
     throw InputError(origin, "unknown goal", "use max or min");
-  std::vector<std::string> names{kArea};
-  for (const NamedMetric& named : kMetrics) {
-    if (std::string(named.name).find("bound") == std::string::npos) names.emplace_back(named.name);
-  }
+  const std::vector<std::string> names = metric_names();
   if (metric.find('.') == std::string::npos && std::count(names.begin(), names.end(), metric) == 0)
     throw InputError(origin, "unknown metric", suggest_choice(metric, names));
   return {metric, goal.empty() ? is_better_when_larger(metric) : goal == "max"};

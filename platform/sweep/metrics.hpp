@@ -15,6 +15,9 @@ struct Objective {
   bool maximises;
 };
 
+// The short names of the metrics that are numbers.
+std::vector<std::string> metric_names();
+
 // "NAME", "max:NAME" or "min:NAME". Throws InputError.
 Objective parse_objective(const std::string& text, const Origin& origin);
 

@@ -162,7 +162,7 @@ Json SweepTable::finish() && {
   for (const Objective& objective : objectives()) {
     const auto has_it = [&](const Json& row) { return has_number(row, objective.metric); };
     if (ran != rows_.end() && std::none_of(rows_.begin(), rows_.end(), has_it)) {
-      throw InputError({sweep_.name, "objectives", objective.metric},
+      throw InputError({sweep_.source, "objectives", objective.metric},
                        "no point's result has such a number",
                        "choose another; the points are kept, and will not run again");
     }

@@ -5,6 +5,7 @@
 
 #include "models/arch/config/hardware_files.hpp"
 #include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/arch/dram_device.hpp"
 #include "models/arch/power/operating_points.hpp"
@@ -47,9 +48,8 @@ std::optional<Role> role_chosen_by(const Setting& setting) {
   return std::nullopt;
 }
 
-// These describe the file, not the hardware.
 bool is_file_key(const std::string& key) {
-  return key == "name" || key == "description" || key == "extends";
+  return find_parameter(hardware_file_keys(), key) != nullptr;
 }
 
 void check_burst_length(const Hardware& hardware) {
@@ -128,7 +128,7 @@ void HardwareBuilder::apply(const Settings& settings) {
     if (setting.key != "dram.device") continue;
     given_.supersede("dram.data_rate_mtps", setting);
     const Setting* device = given_.find(setting.key);
-    if (device == nullptr || device->value != setting.value)
+    if (device == nullptr || setting.is_null() || !same_word(text_of(*device), text_of(setting)))
       given_.supersede("dram.pj_per_bit", setting);
   }
   for (const Setting& setting : values) put_parameter(setting);
@@ -145,13 +145,17 @@ std::vector<std::string> HardwareBuilder::model_names(Role role) const {
 // Parameters that only the earlier model had go with it.
 void HardwareBuilder::choose_model(Role role, const Setting& setting) {
   const std::vector<std::string> names = model_names(role);
-  if (!setting.is_null() && !has(names, text_of(setting))) {
-    throw InputError(setting.origin, "no such model",
-                     suggest_choice(text_of(setting), names) +
-                         ", or name the library that has it under \"plugins\"");
+  Setting chosen = setting;
+  if (!setting.is_null()) {
+    chosen.value = choice_meant(text_of(setting), names);
+    if (!chosen.value) {
+      throw InputError(setting.origin, "no such model",
+                       suggest_choice(text_of(setting), names) +
+                           ", or name the library that has it under \"plugins\"");
+    }
   }
   const std::vector<Parameter> before = parameters_of(model_of(role));
-  given_.put(setting);
+  given_.put(chosen);
   const std::vector<Parameter> after = parameters_of(model_of(role));
   for (const Parameter& parameter : before) {
     if (find_parameter(after, parameter.name) == nullptr) given_.supersede(parameter.name, setting);
@@ -176,7 +180,8 @@ void HardwareBuilder::put_parameter(const Setting& setting) {
                      "remove it, or set " + key_of(other.role, "model") + " to " + other.name);
   }
   std::vector<std::string> known = keys();
-  known.insert(known.end(), {"name", "description", "extends", kPluginsKey});
+  for (const Parameter& parameter : hardware_file_keys()) known.push_back(parameter.name);
+  known.emplace_back(kPluginsKey);
   refuse_unknown_key(setting, known);
 }
 

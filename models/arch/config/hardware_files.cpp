@@ -10,6 +10,14 @@ namespace vp_npu {
 
 namespace fs = std::filesystem;
 
+const std::vector<Parameter>& hardware_file_keys() {
+  static const std::vector<Parameter> keys{
+      {"name", std::string(), "the name in results; the file's by default"},
+      {"description", std::string(), "one line for `vp_npu list`"},
+      {"extends", std::string(), "a preset, or a path from this file's folder, to apply first"}};
+  return keys;
+}
+
 std::vector<HardwareFile> read_hardware_files(const std::string& name, const fs::path& presets,
                                               Layer layer) {
   // The default is the shipped preset, whatever the current folder holds.

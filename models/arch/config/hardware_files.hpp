@@ -14,6 +14,9 @@ struct HardwareFile {
   Settings settings;
 };
 
+// These describe the file, not the hardware.
+const std::vector<Parameter>& hardware_file_keys();
+
 // The file or preset `name` comes last. `presets` is the folder in which names are looked up.
 std::vector<HardwareFile> read_hardware_files(const std::string& name,
                                               const std::filesystem::path& presets, Layer layer);

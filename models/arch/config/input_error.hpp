@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +21,16 @@ using Origins = std::map<std::string, Origin>;
 class InputError : public std::runtime_error {
  public:
   InputError(const Origin& origin, const std::string& problem, const std::string& remedy);
+
+  const Origin& origin() const;
+
+  // The same error, for a caller who knows better where the value came from.
+  InputError from(const std::string& source) const;
+
+ private:
+  struct Parts;
+
+  std::shared_ptr<const Parts> parts_;  // copying an exception must not throw
 };
 
 }  // namespace vp_npu

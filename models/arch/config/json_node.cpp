@@ -14,21 +14,35 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+constexpr const char* kWriteObject = R"(write it as {"key": value})";
+
 template <class Value>
 Value checked(const JsonNode& node, const Parameter& parameter) {
   if (node.json.is_structured() || node.json.is_null())
     node.refuse("this must be one value", "give one");
-  Setting setting =
-      parse_settings(Json{{"value", node.json}}.dump(), node.source, Layer::kWorkload).front();
-  setting.origin.key = node.key;
+  const Setting setting{
+      node.key, scalar_of(node.json), {node.source, node.key, quoted_value(node.json)}};
   return std::get<Value>(checked_value(setting, parameter));
 }
 
 }  // namespace
 
+std::optional<ParameterValue> scalar_of(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_number()) return std::nullopt;
+  const bool too_large = json.is_number_unsigned() && json.get<std::uint64_t>() > INT64_MAX;
+  if (json.is_number_float() || too_large) return json.get<double>();
+  return json.get<std::int64_t>();
+}
+
+std::string quoted_value(const Json& json) {
+  return printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 void JsonNode::refuse(const std::string& problem, const std::string& remedy) const {
-  throw InputError({source, key, json.is_structured() ? "" : printable(json.dump())}, problem,
-                   remedy);
+  throw InputError({source, printable(key), json.is_structured() ? "" : quoted_value(json)},
+                   problem, remedy);
 }
 
 bool JsonNode::has(const char* name) const {
@@ -40,7 +54,7 @@ JsonNode JsonNode::operator[](const std::string& name) const {
 }
 
 void JsonNode::allow_only(const std::vector<std::string>& names) const {
-  if (!json.is_object()) refuse("this must be an object", "write it as {\"key\": value}");
+  if (!json.is_object()) refuse("this must be an object", kWriteObject);
   for (const auto& [name, value] : json.items()) {
     if (std::count(names.begin(), names.end(), name) != 0) continue;
     throw InputError({source, (key.empty() ? "" : key + ".") + printable(name)}, "unknown key",
@@ -53,6 +67,16 @@ std::vector<JsonNode> JsonNode::items() const {
   std::vector<JsonNode> nodes;
   for (const Json& item : json)
     nodes.push_back({item, source, fmt::format("{}[{}]", key, nodes.size())});
+  return nodes;
+}
+
+std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
+  if (!json.is_object()) refuse("this must be an object", kWriteObject);
+  std::vector<std::pair<std::string, JsonNode>> nodes;
+  for (const auto& [name, value] : json.items()) {
+    check_key_limits({source, name}, nodes.size());
+    nodes.emplace_back(name, JsonNode{value, source, (key.empty() ? "" : key + ".") + name});
+  }
   return nodes;
 }
 

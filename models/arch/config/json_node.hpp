@@ -3,10 +3,20 @@
 
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "models/arch/config/parameters.hpp"
+
 namespace vp_npu {
+
+// None for null, a list or an object.
+std::optional<ParameterValue> scalar_of(const nlohmann::ordered_json& json);
+
+// As a message shows it.
+std::string quoted_value(const nlohmann::ordered_json& json);
 
 struct JsonNode {
   const nlohmann::ordered_json& json;
@@ -19,6 +29,7 @@ struct JsonNode {
   JsonNode operator[](const std::string& name) const;
   void allow_only(const std::vector<std::string>& names) const;
   std::vector<JsonNode> items() const;  // at least one
+  std::vector<std::pair<std::string, JsonNode>> members() const;
 
   std::uint32_t count() const;
   double real(double most) const;  // from 0

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "models/arch/config/wording.hpp"
+#include "models/arch/config/json_node.hpp"
 
 namespace vp_npu {
 namespace {
@@ -53,7 +53,7 @@ void add_plugins(const Settings& settings, const PluginLoader& load, Catalogue& 
   for (const Setting& setting : settings) {
     if (setting.key != kPluginsKey) continue;
     for (const std::string& written : plugin_paths(setting)) {
-      const Origin origin{setting.origin.source, setting.origin.key, printable(json_text(written))};
+      const Origin origin{setting.origin.source, setting.origin.key, quoted_value(written)};
       const std::string library = find_library(written, origin).string();
       const std::vector<std::string> loaded = plugins_of(catalogue);
       if (std::count(loaded.begin(), loaded.end(), library) != 0) continue;

@@ -1,52 +1,33 @@
 #include "models/arch/config/setting_checks.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/core.h>
 
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu {
 namespace {
 
-template <class T>
-const T* held(const Setting& setting) {
-  return setting.value ? std::get_if<T>(&*setting.value) : nullptr;
-}
-
-std::string without_quotes_if_text(const Setting& setting) {
-  return held<std::string>(setting) != nullptr ? ", without quotes or units" : "";
-}
-
-ParameterValue checked_number(const Setting& setting, const Parameter& parameter) {
+[[noreturn]] void refuse_number(const Setting& setting, const Parameter& parameter,
+                                bool is_number) {
   const bool whole = std::holds_alternative<std::int64_t>(parameter.default_value);
   const std::string kind = whole ? "a whole number" : "a number";
-  const std::string remedy =
+  const bool is_text = setting.value && std::holds_alternative<std::string>(*setting.value);
+  throw InputError(
+      setting.origin, is_number ? "out of range" : "this is not " + kind,
       fmt::format("give {} from {:.16g} to {:.16g}{}", kind, parameter.lowest, parameter.highest,
-                  without_quotes_if_text(setting));
-  const auto* integer = held<std::int64_t>(setting);
-  const auto* real = held<double>(setting);
-  if (integer == nullptr && (real == nullptr || (whole && *real != std::floor(*real)))) {
-    throw InputError(setting.origin, "this is not " + kind, remedy);
-  }
-  const double number = integer != nullptr ? static_cast<double>(*integer) : *real;
-  if (number < parameter.lowest || number > parameter.highest) {
-    throw InputError(setting.origin, "out of range", remedy);
-  }
-  if (!whole) return number;
-  return integer != nullptr ? *integer : static_cast<std::int64_t>(number);
+                  is_text && !is_number ? ", without units or thousands separators" : ""));
 }
 
-ParameterValue checked_text(const Setting& setting, const std::vector<std::string>& choices) {
-  const auto* text = held<std::string>(setting);
-  if (text == nullptr) {
-    throw InputError(setting.origin, "this is not text",
-                     choices.empty() ? "put it in double quotes" : "use " + one_of(choices));
+[[noreturn]] void refuse_text(const Setting& setting, const std::vector<std::string>& choices) {
+  if (setting.value && std::holds_alternative<std::string>(*setting.value)) {
+    throw InputError(setting.origin, "no such choice",
+                     suggest_choice(std::get<std::string>(*setting.value), choices));
   }
-  if (!choices.empty() && std::count(choices.begin(), choices.end(), *text) == 0) {
-    throw InputError(setting.origin, "no such choice", suggest_choice(*text, choices));
-  }
-  return *text;
+  throw InputError(setting.origin, "this is not text",
+                   choices.empty() ? "put it in double quotes" : "use " + one_of(choices));
 }
 
 // The keys and sections directly below `prefix`, which is empty or ends in a dot.
@@ -81,22 +62,44 @@ std::string remedy_for_unknown(const Setting& setting, const std::vector<std::st
 }  // namespace
 
 ParameterValue checked_value(const Setting& setting, const Parameter& parameter) {
+  const std::optional<ParameterValue> value =
+      setting.value ? value_meant(*setting.value, parameter) : std::nullopt;
   if (std::holds_alternative<std::string>(parameter.default_value)) {
-    return checked_text(setting, parameter.choices);
+    if (!value) refuse_text(setting, parameter.choices);
+    return *value;
   }
-  if (!std::holds_alternative<bool>(parameter.default_value)) {
-    return checked_number(setting, parameter);
+  if (std::holds_alternative<bool>(parameter.default_value)) {
+    if (!value) throw InputError(setting.origin, "this is not a flag", "write true or false");
+    return *value;
   }
-  if (const bool* flag = held<bool>(setting)) return *flag;
-  throw InputError(setting.origin, "this is not a flag", "write true or false, without quotes");
+  if (!value) refuse_number(setting, parameter, /*is_number=*/false);
+  const auto* integer = std::get_if<std::int64_t>(&*value);
+  const double number =
+      integer != nullptr ? static_cast<double>(*integer) : std::get<double>(*value);
+  if (number < parameter.lowest || number > parameter.highest)
+    refuse_number(setting, parameter, /*is_number=*/true);
+  return *value;
+}
+
+void check_key_limits(const Origin& origin, std::size_t earlier) {
+  if (origin.key.size() > kMaxKeyBytes) {
+    throw InputError({origin.source, printable(origin.key)},
+                     "the key is " + over_limit(kMaxKeyBytes), "check that it is the right file");
+  }
+  if (earlier >= kMaxSettings) {
+    throw InputError({origin.source}, "this is " + over_limit(kMaxSettings, "keys"),
+                     "check that it is the right file");
+  }
 }
 
 void refuse_unknown_key(const Setting& setting, const std::vector<std::string>& known) {
   const std::vector<std::string> members = names_below(setting.key + ".", known);
   if (members.empty()) {
-    throw InputError(setting.origin, "unknown key", remedy_for_unknown(setting, known));
+    throw UnknownKeyError(setting.origin, "unknown key", remedy_for_unknown(setting, known));
   }
-  if (setting.origin.value != "{}") {
+  // With --set, null would have to take out what the section holds already.
+  const bool is_left_out = setting.is_null() && setting.layer != Layer::kCommandLine;
+  if (setting.origin.value != "{}" && !is_left_out) {
     throw InputError(setting.origin, "this is a section, not a value",
                      "give keys inside it: " + one_of(members));
   }

@@ -1,12 +1,14 @@
 #include "models/arch/config/settings.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "models/arch/config/builtin_files.hpp"
+#include "models/arch/config/json_node.hpp"
 #include "models/arch/config/lenient_json.hpp"
+#include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -23,22 +25,13 @@ Json to_json(const ParameterValue& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
-std::optional<ParameterValue> scalar_of(const Json& json) {
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_string()) return json.get<std::string>();
-  if (!json.is_number()) return std::nullopt;
-  const bool too_large = json.is_number_unsigned() &&
-                         json.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max();
-  if (json.is_number_float() || too_large) return json.get<double>();
-  return json.get<std::int64_t>();
-}
-
 void flatten(const Json& json, const std::string& key, const std::string& source, Layer layer,
              Settings& leaves) {
+  check_key_limits({source, key}, leaves.size());
   if (!json.is_object() || json.empty()) {
     leaves.push_back({key,
                       scalar_of(json),
-                      {source, printable(key), printable(dump(json))},
+                      {source, printable(key), quoted_value(json)},
                       layer,
                       json.is_array() ? dump(json) : ""});
     return;
@@ -64,29 +57,23 @@ Settings leaves_of(const Json& json, const std::string& source, Layer layer) {
   return leaves;
 }
 
-std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(' ') + 1 - first);
-}
-
 }  // namespace
 
 Settings parse_settings(const std::string& text, const std::string& source, Layer layer) {
-  return leaves_of(parse_json(text, source), source, layer);
+  return leaves_of(without_schema(parse_json(text, source)), source, layer);
 }
 
 Settings read_settings(const std::filesystem::path& path, Layer layer) {
   if (const auto text = builtin_file(path))
     return parse_settings(std::string(*text), path.string(), layer);
-  return leaves_of(read_json_file(path), path.string(), layer);
+  return leaves_of(read_settings_json(path), path.string(), layer);
 }
 
 Settings parse_assignment(const std::string& assignment) {
-  const std::string source = "--set";
+  const std::string source = kSetSource;
   const std::size_t equals = assignment.find('=');
-  const std::string key = trimmed(assignment.substr(0, equals));
-  const std::string text = trimmed(assignment.substr(equals + 1));
+  const std::string key(without_padding(std::string_view(assignment).substr(0, equals)));
+  const std::string text(without_padding(std::string_view(assignment).substr(equals + 1)));
   if (equals == std::string::npos || key.empty() || text.empty()) {
     throw InputError({source, printable(assignment)}, "this is not KEY=VALUE",
                      "write it like decode.max_new_tokens=8");

@@ -40,6 +40,8 @@ using Notices = std::vector<std::string>;
 Settings parse_settings(const std::string& text, const std::string& source, Layer layer);
 Settings read_settings(const std::filesystem::path& path, Layer layer);
 
+constexpr const char* kSetSource = "--set";
+
 // One KEY=VALUE of --set. A VALUE that is not JSON is text.
 Settings parse_assignment(const std::string& assignment);
 

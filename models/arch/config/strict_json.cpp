@@ -1,6 +1,7 @@
 #include "models/arch/config/strict_json.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -9,12 +10,24 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::string_view kSpace = " \t\r\n";
-constexpr std::string_view kNumberCharacters = "0123456789+-.eE";
+// As web pages and East Asian keyboards leave them: no-break, ideographic, and two of no width.
+constexpr std::array<std::string_view, 4> kOddSpaces{"\xC2\xA0", "\xE3\x80\x80", "\xE2\x80\x8B",
+                                                     "\xEF\xBB\xBF"};
+
+bool is_blank(char byte) {
+  return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+bool is_numeral(char byte) {
+  return (byte >= '0' && byte <= '9') || byte == '-' || byte == '+' || byte == '.' || byte == 'e' ||
+         byte == 'E';
+}
 
 // Positions past the end are the text's size, where a std::string reads as '\0'.
-std::size_t skip(const std::string& text, std::size_t at, std::string_view characters) {
-  return std::min(text.find_first_not_of(characters, at), text.size());
+template <bool (*is_skipped)(char)>
+std::size_t skip(const std::string& text, std::size_t at) {
+  while (is_skipped(text[at])) ++at;
+  return at;
 }
 
 std::size_t end_of_string(const std::string& text, std::size_t quote) {
@@ -23,29 +36,31 @@ std::size_t end_of_string(const std::string& text, std::size_t quote) {
   return std::min(at + 1, text.size());
 }
 
-void overwrite(std::string& text, std::size_t begin, std::size_t end, std::string with = {}) {
-  with.resize(end - begin, ' ');
-  text.replace(begin, with.size(), with);
+// A character's further bytes become CR, for which `line_and_column` counts no column.
+std::size_t blank(std::string& text, std::size_t at, std::size_t end) {
+  for (; at < end; ++at) {
+    if (text[at] != '\n') text[at] = (text[at] & 0xC0) == 0x80 ? '\r' : ' ';
+  }
+  return end;
 }
 
 std::size_t blank_comment(std::string& text, std::size_t at) {
-  std::size_t end = at + 1;
-  if (text[at] == '#' || text.compare(at, 2, "//") == 0) {
-    end = std::min(text.find_first_of("\r\n", at), text.size());
-  } else if (text.compare(at, 2, "/*") == 0) {
-    end = text.find("*/", at + 2);
-    if (end == std::string::npos) return text.size();
-    end += 2;
-  } else {
-    return end;
+  if (text[at] == '#' || (text[at] == '/' && text[at + 1] == '/'))
+    return blank(text, at, std::min(text.find('\n', at), text.size()));
+  if (text[at] == '/' && text[at + 1] == '*') {
+    const std::size_t close = text.find("*/", at + 2);
+    return close == std::string::npos ? text.size() : blank(text, at, close + 2);
   }
-  overwrite(text, at, end);
-  return end;
+  if ((text[at] & 0x80) == 0) return skip<is_blank>(text, at + 1);
+  for (const std::string_view space : kOddSpaces) {
+    if (text.compare(at, space.size(), space) == 0) return blank(text, at, at + space.size());
+  }
+  return text.size();  // the parser stops here
 }
 
 // Only a comma that follows a value is trailing: "[,]" stays an error.
 std::size_t blank_trailing_comma(std::string& text, std::size_t at) {
-  const std::size_t next = skip(text, at + 1, kSpace);
+  const std::size_t next = skip<is_blank>(text, at + 1);
   if (text[at] == ',' && (text[next] == '}' || text[next] == ']')) text[at] = ' ';
   const bool opens = text[at] == '{' || text[at] == '[';
   return opens && text[next] == ',' ? next + 1 : next;
@@ -59,22 +74,32 @@ std::optional<std::int64_t> integer_in(const std::string& text, std::size_t at, 
 }
 
 std::size_t multiply_out(std::string& text, std::size_t at) {
-  std::size_t end = skip(text, at, kNumberCharacters);
+  std::size_t end = skip<is_numeral>(text, at);
+  std::size_t star = skip<is_blank>(text, end);
+  if (text[star] != '*') return star;
   std::optional<std::int64_t> product = integer_in(text, at, end);
-  while (product) {
-    const std::size_t star = skip(text, end, kSpace);
-    if (text[star] != '*') break;
-    const std::size_t factor_at = skip(text, star + 1, kSpace);
-    end = skip(text, factor_at, kNumberCharacters);
+  for (; product && text[star] == '*'; star = skip<is_blank>(text, end)) {
+    const std::size_t factor_at = skip<is_blank>(text, star + 1);
+    end = skip<is_numeral>(text, factor_at);
     const std::optional<std::int64_t> factor = integer_in(text, factor_at, end);
-    if (!factor || __builtin_mul_overflow(*product, *factor, &*product)) break;
-    overwrite(text, at, end, std::to_string(*product));
+    if (!factor || __builtin_mul_overflow(*product, *factor, &*product)) product.reset();
   }
-  return std::max(end, at + 1);
+  if (!product) return text.size();  // the parser stops at the first star
+
+  // A product has no more digits than its factors together, which leaves room for their line ends.
+  std::string digits = std::to_string(*product);
+  digits.append(std::count(&text[at], &text[end], '\n'), '\n').resize(end - at, ' ');
+  text.replace(at, digits.size(), digits);
+  return end;
+}
+
+std::size_t rewrite_value(std::string& text, std::size_t at) {
+  return is_numeral(text[at]) ? multiply_out(text, at) : blank_trailing_comma(text, at);
 }
 
 // Calls `step` outside strings; it returns where to go on.
-void rewrite(std::string& text, std::size_t (*step)(std::string&, std::size_t)) {
+template <std::size_t (*step)(std::string&, std::size_t)>
+void rewrite(std::string& text) {
   for (std::size_t at = 0; at < text.size();) {
     at = text[at] == '"' ? end_of_string(text, at) : step(text, at);
   }
@@ -83,9 +108,8 @@ void rewrite(std::string& text, std::size_t (*step)(std::string&, std::size_t)) 
 }  // namespace
 
 std::string to_strict_json(std::string text) {
-  rewrite(text, blank_comment);
-  rewrite(text, blank_trailing_comma);
-  rewrite(text, multiply_out);
+  rewrite<blank_comment>(text);
+  rewrite<rewrite_value>(text);
   return text;
 }
 

@@ -1,15 +1,48 @@
 #include "models/arch/config/wording.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <fmt/core.h>
 #include <numeric>
+#include <string_view>
 #include <utility>
+
+#include "models/arch/units.hpp"
 
 namespace vp_npu {
 namespace {
 
 constexpr std::size_t kLongestQuote = 120;
+
+// Controls, odd spaces, marks of direction, surrogates, and what lies beyond Unicode.
+constexpr std::array<std::pair<char32_t, char32_t>, 9> kInvisible{{{0, 0x1F},
+                                                                   {0x7F, 0xA0},
+                                                                   {0x2000, 0x200F},
+                                                                   {0x2028, 0x202F},
+                                                                   {0x205F, 0x206F},
+                                                                   {0x3000, 0x3000},
+                                                                   {0xD800, 0xDFFF},
+                                                                   {0xFEFF, 0xFEFF},
+                                                                   {0x110000, 0x1FFFFF}}};
+
+// The bytes of the first character, or 0 if a reader could not tell it from its looks.
+std::size_t visible_length(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLeastOfLength{0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const std::size_t length = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  if ((lead & 0xC0) == 0x80 || lead >= 0xF8 || length > text.size()) return 0;
+  char32_t code = length == 1 ? lead : lead & (0x7F >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xC0) != 0x80) return 0;
+    code = code << 6 | (byte & 0x3F);
+  }
+  const auto holds_it = [&](const auto& range) {
+    return code >= range.first && code <= range.second;
+  };
+  const bool is_hidden = std::any_of(kInvisible.begin(), kInvisible.end(), holds_it);
+  return is_hidden || code < kLeastOfLength[length] ? 0 : length;
+}
 
 bool same_letter(unsigned char a, unsigned char b) {
   return std::tolower(a) == std::tolower(b);
@@ -37,10 +70,22 @@ std::string last_part(const std::string& key) {
 
 std::string printable(const std::string& text) {
   std::string line;
-  for (const unsigned char byte : text.substr(0, kLongestQuote)) {
-    line += byte >= ' ' && byte <= '~' ? std::string(1, byte) : fmt::format("\\x{:02x}", byte);
+  std::size_t at = 0;
+  while (at < std::min(text.size(), kLongestQuote)) {
+    const std::size_t length = visible_length(std::string_view(text).substr(at));
+    line += length != 0 ? text.substr(at, length)
+                        : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[at]));
+    at += std::max<std::size_t>(1, length);
   }
-  return text.size() > kLongestQuote ? line + "..." : line;
+  return at < text.size() ? line + "..." : line;
+}
+
+std::string over_limit(std::size_t bytes) {
+  return bytes % kMiB == 0 ? over_limit(bytes / kMiB, "MiB") : over_limit(bytes, "bytes");
+}
+
+std::string over_limit(std::size_t count, const std::string& things) {
+  return fmt::format("over the limit of {} {}", count, things);
 }
 
 std::string one_of(const std::vector<std::string>& words) {
@@ -54,6 +99,7 @@ std::string one_of(const std::vector<std::string>& words) {
 
 std::optional<std::string> nearest(const std::string& word,
                                    const std::vector<std::string>& candidates) {
+  if (word.size() > kLongestQuote) return std::nullopt;
   const std::string ending = last_part(word);
   const std::size_t tolerance = std::max<std::size_t>(2, ending.size() / 3);
   std::optional<std::string> best;

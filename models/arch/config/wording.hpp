@@ -1,14 +1,19 @@
 // Pieces of messages about users' input.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace vp_npu {
 
-// `text` as one short line of ASCII: other bytes are escaped, and a long tail is cut.
+// `text` as one short line: what is invisible or not UTF-8 is escaped, and a long tail is cut.
 std::string printable(const std::string& text);
+
+// "over the limit of 4 MiB", or of "64 levels".
+std::string over_limit(std::size_t bytes);
+std::string over_limit(std::size_t count, const std::string& things);
 
 // "a", "a or b", "a, b or c".
 std::string one_of(const std::vector<std::string>& words);

@@ -5,6 +5,7 @@
 
 #include "models/arch/config/json_node.hpp"
 #include "models/arch/config/lenient_json.hpp"
+#include "models/arch/config/settings.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -43,6 +44,7 @@ ModelConfig read_model(const JsonNode& node) {
   if (!node.has("set")) return config;
   const JsonNode set = node["set"];
   if (!set.json.is_object()) set.refuse("this must be an object", R"(write {"decode.batch": 4})");
+  parse_settings(set.json.dump(), set.source, Layer::kCommandLine);  // refuses a key given twice
   for (const auto& [key, value] : set.json.items())
     config.settings.push_back(key + "=" + value.dump());
   return config;
@@ -129,7 +131,7 @@ const std::string& name_of(StepAction action) {
 }
 
 Scenario read_scenario(const fs::path& file) {
-  const Json json = read_json_file(file);
+  const Json json = read_settings_json(file);
   const JsonNode root{json, file.string(), ""};
   root.allow_only({"description", "timing_only", "steps"});
   if (!root.has("steps")) root.refuse("steps is missing", "give a list of steps");

@@ -8,6 +8,7 @@
 
 #include "compiler/artefacts/planned_result.hpp"
 #include "compiler/checkpoint/checkpoint.hpp"
+#include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/console.hpp"
@@ -34,9 +35,7 @@ void apply(const Choices& choices, Options& options) {
 
 // The point's keys pass for --set, which the user did not type.
 std::string reason_of(const InputError& error) {
-  const std::string text = error.what();
-  const std::string source = "--set: ";
-  return starts_with(text, source) ? text.substr(source.size()) : text;
+  return (error.origin().source == kSetSource ? error.from("") : error).what();
 }
 
 class Planner {
@@ -51,6 +50,8 @@ class Planner {
       inputs += Result::parse(configuration.resolved_workload).dump() + "\n" +
                 Result::parse(configuration.resolved_hardware).dump();
       return {options, inputs, "", configuration.notices};
+    } catch (const UnknownKeyError& error) {
+      return {options, "", reason_of(error), {}, error};
     } catch (const InputError& error) {
       return {options, "", reason_of(error)};
     }
@@ -84,16 +85,17 @@ class Planner {
 // Another model may lack a parameter, but a key that no point takes is a mistake.
 void check_keys(const Sweep& sweep, const std::vector<Point>& points) {
   for (const std::string& key : sweep.keys) {
-    const std::string* refusal = nullptr;
+    const Point* last = nullptr;
     bool is_taken = false;
     for (std::size_t index = 0; index < points.size(); ++index) {
       const Choices& choices = sweep.points[index];
       const auto is_it = [&](const auto& choice) { return choice.first == key; };
       if (std::none_of(choices.begin(), choices.end(), is_it)) continue;
-      refusal = &points[index].refusal;
-      is_taken |= !starts_with(*refusal, key) || refusal->find("unknown key") == std::string::npos;
+      last = &points[index];
+      is_taken |= !last->unknown_key || last->unknown_key->origin().key != printable(key);
     }
-    if (refusal != nullptr && !is_taken) throw std::runtime_error(sweep.name + ": " + *refusal);
+    if (last != nullptr && last->unknown_key && !is_taken)
+      throw last->unknown_key->from(sweep.source);
   }
 }
 

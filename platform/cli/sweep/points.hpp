@@ -3,6 +3,7 @@
 
 #include <map>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 
 #include "platform/cli/options.hpp"
 #include "platform/sweep/sweep_file.hpp"
@@ -14,6 +15,7 @@ struct Point {
   std::string inputs;   // all that its result depends on, as text
   std::string refusal;  // instead, if its keys do not go together
   std::vector<std::string> notices;
+  std::optional<InputError> unknown_key;  // if that is the refusal
 };
 
 // The sweep's own --hardware and --set lie between the base and a point's keys.

@@ -19,6 +19,11 @@ std::string plain(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : value.dump();
 }
 
+// In full, where a figure is rounded.
+std::string setting_text(const Json& value) {
+  return value.is_number() ? value.dump() : plain(value);
+}
+
 std::string without_section(const std::string& key) {
   return starts_with(key, "hardware.") ? key.substr(key.find('.') + 1) : key;
 }
@@ -26,8 +31,7 @@ std::string without_section(const std::string& key) {
 std::string design_text(const Json& row, const Json& table) {
   std::vector<std::string> settings;
   for (const auto& [key, value] : row["settings"].items())
-    settings.push_back(without_section(key) + "=" +
-                       (value.is_number() ? value.dump() : plain(value)));
+    settings.push_back(without_section(key) + "=" + setting_text(value));
   std::vector<std::string> figures;
   for (const Json& objective : table["objectives"]) {
     const std::string metric = objective["metric"];
@@ -52,10 +56,8 @@ std::string front_text(const Json& table, const char* mark, const char* title) {
   for (std::size_t index = 0; index < std::min(front.size(), kShownRows); ++index) {
     const Json& row = *front[index];
     TextRow& cells = rows.emplace_back(TextRow{row["point"].dump()});
-    for (const Json& key : table["keys"]) {
-      const Json value = row["settings"].value(key.get<std::string>(), Json());
-      cells.push_back(value.is_number() ? value.dump() : plain(value));
-    }
+    for (const Json& key : table["keys"])
+      cells.push_back(setting_text(row["settings"].value(key.get<std::string>(), Json())));
     for (const Json& objective : table["objectives"])
       cells.push_back(plain(row["metrics"][objective["metric"].get<std::string>()]));
   }

@@ -11,6 +11,7 @@
 
 #include "compiler/workload/speech.hpp"
 #include "models/arch/config/input_error.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu {
 namespace {

@@ -8,6 +8,7 @@
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/builtin_files.hpp"
 #include "models/arch/config/shipped.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -21,7 +22,8 @@ constexpr std::int64_t kUsualContext = 2048;
 bool names_workload(const fs::path& path) {
   std::error_code unreachable;
   if (!fs::exists(path, unreachable)) return !path.has_parent_path() && path.extension() != ".gguf";
-  return path.extension() == ".json" && path.filename() != "config.json";
+  return same_word(path.extension().string(), ".json") &&
+         !same_word(path.filename().string(), "config.json");
 }
 
 Origin context_origin(const ModelConfig& config) {

@@ -1,10 +1,10 @@
-// Reads tokenizer.json in one pass, without ever holding the file or its big tables as JSON.
-#include <fstream>
+// Reads tokenizer.json in one pass, without ever holding its big tables as JSON.
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "models/arch/config/files.hpp"
+#include "models/arch/config/lenient_json.hpp"
 #include "models/arch/config/wording.hpp"
+#include "models/arch/limits.hpp"
 #include "platform/runtime/tokenizer/definition.hpp"
 #include "platform/runtime/tokenizer/unicode.hpp"
 
@@ -13,7 +13,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t kMaxDepth = 32;
 constexpr std::size_t kMaxTemplateBytes = 1 << 20;
 // No UTF-8 text holds these bytes.
 constexpr char kEndOfLeft = '\xFE';
@@ -24,73 +23,18 @@ bool is_file(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, ignored);
 }
 
-// nlohmann's SAX interface. It builds the document, but leaves model.vocab and model.merges empty.
+// The document, with model.vocab and model.merges left empty.
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path) : source_(path.string()) {
-    std::ifstream file(path, std::ios::binary);
-    const int first = is_file(path) ? file.get() : EOF;
-    if (first == '{' && file.peek() != '\0') {
-      Json::sax_parse(static_cast<std::istream&>(file.unget()), this);
-    } else {  // another encoding, or a failure that read_file can name
-      std::istringstream text(decode_text(read_file(path, kMaxFileBytes), source_));
-      Json::sax_parse(static_cast<std::istream&>(text), this);
-    }
-  }
-
-  bool null() { return add(nullptr); }
-  bool boolean(bool value) { return add(value); }
-  bool number_integer(std::int64_t value) { return add(value); }
-  bool number_float(double value, const std::string&) { return add(value); }
-  bool binary(Json::binary_t&) { return add(nullptr); }
-
-  bool number_unsigned(std::uint64_t value) {
-    if (table_ != Table::kVocabulary || value >= kMaxTokens) return add(value);
-    if (!vocabulary.spelling(value).empty()) {
-      throw InputError({source_, "model.vocab"}, "two tokens have id " + std::to_string(value),
-                       kDamagedRemedy);
-    }
-    vocabulary.add(key_, value);
-    return true;
-  }
-
-  bool string(std::string& value) {
-    if (table_ != Table::kMerges && table_ != Table::kPair) return add(value);
-    merges += value;
-    merges += table_ == Table::kPair && ++pair_size_ == 1 ? kEndOfLeft : kEndOfMerge;
-    return true;
-  }
-
-  bool key(std::string& name) {
-    key_ = name;
-    return true;
-  }
-
-  bool start_object(std::size_t) { return open(Json::object(), "vocab", Table::kVocabulary); }
-
-  bool start_array(std::size_t) {
-    if (table_ != Table::kMerges) return open(Json::array(), "merges", Table::kMerges);
-    table_ = Table::kPair;
-    pair_size_ = 0;
-    return true;
-  }
-
-  bool end_object() {
-    table_ = Table::kNone;
-    open_.pop_back();
-    return true;
-  }
-
-  bool end_array() {
-    if (table_ != Table::kPair) return end_object();
-    if (pair_size_ != 2) refuse_entry();
-    table_ = Table::kMerges;
-    return true;
-  }
-
-  bool parse_error(std::size_t offset, const std::string&, const Json::exception&) {
-    throw InputError({source_}, "not valid JSON at byte " + std::to_string(offset),
-                     "give a tokenizer.json or a GGUF file; if this is one, download it again");
+    const std::vector<JsonTable> tables{
+        {{"model", "vocab"},
+         /*is_list=*/false,
+         [&](const auto& key, const auto& id) { take_token(key, id); }},
+        {{"model", "merges"}, /*is_list=*/true, [&](const auto&, const auto& merge) {
+           take_merge(merge);
+         }}};
+    document = parse_json(read_file(path, kMaxTokenizerBytes), source_, tables);
   }
 
   Json document;
@@ -98,46 +42,32 @@ class Reader {
   std::string merges;  // as text, because they may come before the vocabulary
 
  private:
-  enum class Table { kNone, kVocabulary, kMerges, kPair };
-  static constexpr std::size_t kMaxFileBytes = std::size_t{256} << 20;
-
-  [[noreturn]] void refuse_entry() const {
-    if (table_ != Table::kVocabulary) {
-      throw InputError({source_, "model.merges"}, "each must be a string or a pair of strings",
-                       kDamagedRemedy);
-    }
-    throw InputError({source_, "model.vocab." + printable(key_)},
-                     "must be a whole number below " + std::to_string(kMaxTokens), kDamagedRemedy);
+  void take_token(const std::string& spelling, const nlohmann::ordered_json& value) {
+    const auto refuse = [&](const std::string& problem) {
+      throw InputError({source_, "model.vocab." + printable(spelling)}, problem, kDamagedRemedy);
+    };
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() >= kMaxTokens)
+      refuse("must be a whole number below " + std::to_string(kMaxTokens));
+    const auto id = value.get<std::uint32_t>();
+    if (vocabulary.find(spelling) != kNoToken) refuse("the key appears twice");
+    if (!vocabulary.spelling(id).empty()) refuse("two tokens have id " + std::to_string(id));
+    vocabulary.add(spelling, id);
   }
 
-  Json& place(Json value) {
-    if (table_ != Table::kNone) refuse_entry();
-    if (open_.empty()) return document = std::move(value);
-    if (open_.back()->is_object()) return (*open_.back())[key_] = std::move(value);
-    open_.back()->push_back(std::move(value));
-    return open_.back()->back();
-  }
-
-  bool add(Json value) {
-    place(std::move(value));
-    return true;
-  }
-
-  bool open(Json container, std::string_view table_name, Table table) {
-    if (open_.size() == kMaxDepth) throw InputError({source_}, "nested too deeply", kDamagedRemedy);
-    if (open_.size() == 1) in_model_ = key_ == "model" && container.is_object();
-    const bool is_table = open_.size() == 2 && in_model_ && key_ == table_name;
-    open_.push_back(&place(std::move(container)));
-    if (is_table) table_ = table;
-    return true;
+  void take_merge(const nlohmann::ordered_json& merge) {
+    const auto append = [&](const nlohmann::ordered_json& part, char end) {
+      if (!part.is_string()) {
+        throw InputError({source_, "model.merges"}, "each must be a string or a pair of strings",
+                         kDamagedRemedy);
+      }
+      merges.append(part.get_ref<const std::string&>()).push_back(end);
+    };
+    const bool is_pair = merge.is_array() && merge.size() == 2;
+    if (is_pair) append(merge[0], kEndOfLeft);
+    append(is_pair ? merge[1] : merge, kEndOfMerge);
   }
 
   std::string source_;
-  std::vector<Json*> open_;
-  std::string key_;
-  bool in_model_ = false;
-  Table table_ = Table::kNone;
-  int pair_size_ = 0;
 };
 
 void check_model(const Field& model) {
@@ -181,8 +111,8 @@ std::string template_in(const Field& field) {
 Json read_chat_settings(const std::filesystem::path& folder) {
   Json chat = Json::object();
   if (const auto path = folder / "tokenizer_config.json"; is_file(path)) {
-    const Reader reader(path);
-    const Field config(reader.document, path.string());
+    const Json document = read_json_file(path);
+    const Field config(document, path.string());
     chat["template"] = template_in(config["chat_template"]);
     for (const char* name : {"bos_token", "eos_token"}) {
       const Field token = config[name];
@@ -190,11 +120,11 @@ Json read_chat_settings(const std::filesystem::path& folder) {
     }
   }
   if (const auto path = folder / "chat_template.jinja"; is_file(path)) {
-    const std::string text = decode_text(read_file(path, kMaxTemplateBytes), path.string());
+    const std::string text = read_text_file(path, kMaxTemplateBytes);
     if (valid_length(text) != text.size()) {
       throw InputError({path.string()}, "not valid UTF-8", kDamagedRemedy);
     }
-    chat["template"] = replace_all(text, "\r\n", "\n");
+    chat["template"] = text;
   }
   return chat;
 }

@@ -31,7 +31,10 @@ TEST_CASE("JSON may have comments, trailing commas and integer products", "[inpu
         R"({"x":[1,2],"y":{"z":3}})");
   CHECK(parsed("[128 * 128, 2*3*4, -2 * 3, 1024 *\n /* k */ 1024, 1e3]") ==
         "[16384,24,-6,1048576,1000.0]");
-  const std::string untouched = R"(["2 * 3","a,]","http://b/*c*/#","\\","\"//"])";
+  CHECK(parsed("[1,\u00A02,\u3000\u200B3]") == "[1,2,3]");
+  const std::string untouched =
+      "[\"\u00A0\","
+      R"("2 * 3","a,]","http://b/*c*/#","\\","\"//"])";
   CHECK(parsed(untouched) == untouched);
 }
 
@@ -61,7 +64,14 @@ TEST_CASE("Bad JSON is refused with its place and cause", "[input]") {
       {std::string("{}  \0{}", 7), "not text"},
       {utf16({u'"', 0xD800, u'"'}, true), "not text"},
       {" // nothing\n", "the file is empty"},
-      {std::string(100000, '['), "nest over 64 deep"},
+      {std::string(100000, '['), "nest over the limit of 64 levels"},
+      {"[1 *\n2,\u00A0\n\u3000x]", "line 3, column 2"},
+      {R"(["C:\models"])", "write a path with /"},
+      {R"(["C:\users"])", "write a path with /"},
+      {R"({"a": 4,096})", "without thousands separators"},
+      {"```json\n{}\n```", "code fence"},
+      {"PK\3\4", "a workbook"},
+      {R"([0, {"b": 1, "\u0062": 2}])", "a.json: [1].b: the key appears twice"},
       {R"({"a": {"b": 1, "c": {"b": 2}, "b": 3}})", "a.json: a.b: the key appears twice"}};
   for (const auto& [text, part] : cases) {
     INFO(text.substr(0, 80) << " gives " << refusal(text));
@@ -90,7 +100,7 @@ TEST_CASE("A file that cannot be read is named", "[input]") {
                  "none.json: cannot be read"));
   CHECK(contains(message_of<InputError>([&] { read_file(root); }), "cannot be read"));
   CHECK(contains(message_of<InputError>([&] { read_file(root + "CMakeLists.txt", 10); }),
-                 "over 10 bytes"));
+                 "over the limit of 10 bytes"));
 }
 
 }  // namespace

@@ -142,12 +142,18 @@ TEST_CASE("A bad workload is refused with its file, key, value and remedy", "[in
       {{"mac.rows=9"}, "did you mean hardware.mac.rows?"},
       {{"prefill.attention.colour=9"}, "remove it, or use mode, window or full_every"},
       {{"decode=9"}, "this is a section"},
-      {{"model.ffn_dim=\"9\""}, "without quotes"},
+      {{"model.ffn_dim=9k"}, "without units"},
+      {{"model.ffn_dim=\"4,096\""}, "without units or thousands separators"},
+      {{"model.ffn_dim=\"32.000\""}, "without units or thousands separators"},
+      {{"model.ffn_dim=true"}, "this is not a whole number"},
+      {{"model.ffn_dim=1e30"}, "out of range"},
       {{"model.ffn_dim=2.5"}, "model.ffn_dim = 2.5: this is not a whole number"},
       {{"model.ffn_dim=0"}, "out of range; give a whole number from 1 to 2097151"},
       {{"model.ffn_dim=18446744073709551615"}, "out of range"},
       {{"model.tied_embeddings=1"}, "write true or false"},
-      {{"model.weight_precision=INT8"}, "did you mean int8?"},
+      {{"model.weight_precision=int9"}, "did you mean int8?"},
+      {{"model.weight_precision=float"}, "no such choice"},
+      {{"model.이름=값\u00A0"}, R"(model.이름 = "값\xc2\xa0": unknown key)"},
       {{"name=../up"}, "cannot name a folder"},
   });
 }
@@ -164,8 +170,39 @@ TEST_CASE("Keys that contradict each other are refused", "[input]") {
       {{"prefill.input_size_bytes=8", "prefill.prompt_tokens=3"}, "contradicts"},
       {{"decode.max_new_tokens=4", "memory.context_len=35"}, "raise it to 36"},
       {{"decode.max_new_tokens=2097151"}, "the context is over 2097151 tokens"},
-      {{"model.num_layers=2e6", "model.hidden_dim=2e6"}, "than can be counted"},
+      {{"model.num_layers=4096", "model.hidden_dim=2e6"}, "MACs are over the limit"},
   });
+}
+
+TEST_CASE("A value may be spelt in any way that has one meaning", "[input]") {
+  const std::vector<std::pair<Words, Words>> cases{
+      {{"model.ffn_dim=4096"}, {R"("4096")", "4096.0", R"(" 4096.0 ")", "4.096e3", "64 * 64"}},
+      {{"model.norm_eps=0.001"}, {R"("1e-3")", R"("0.001")"}},
+      {{"model.weight_precision=fp16"}, {"FP16", "float16", "Half", "F16", "torch.float16"}},
+      {{"model.kv_cache_dtype=bf16"}, {"BF16", "bfloat16"}},
+      {{"memory.weight_compression=int4_pack"}, {"INT4-pack", "int4 pack"}},
+      {{"model.tied_embeddings=true"}, {"True", R"("TRUE")"}},
+      {{"model.biases=all"}, {"true", "True", "ALL"}},
+      {{"model.tensor_parallel=1"}, {"1.0", R"("1")"}},
+      {{"prefill.required_layers=[0, 1]"}, {R"([0.0, "1"])"}},
+      {{"prefill.required_layers=all"}, {"All"}},
+      {{"decode.vocab_subset=100"}, {"1e2", R"("100")"}},
+      {{"model.lora.rank=4", R"(model.lora.targets=["q"])"}, {R"(["Q"])"}},
+      {{"decode.sampling.top_k=4", "decode.sampling=greedy"}, {"Greedy"}},
+      {{"memory.sram_size_kb=256"}, {R"("256")"}},
+      {{"memory.sram_bank_conflicts=false"}, {"False"}},
+      {{"memory.dram_latency_model=fixed"}, {"FIXED"}},
+      {{"hardware.dram.device=lpddr5-6400"}, {"LPDDR5-6400", "lpddr5_6400"}}};
+  for (auto [settings, spellings] : cases) {
+    const Configuration plain = configure(settings);
+    for (const std::string& spelling : spellings) {
+      settings.back().replace(settings.back().find('=') + 1, std::string::npos, spelling);
+      INFO(settings.back());
+      const Configuration respelt = configure(settings);
+      CHECK(respelt.resolved_workload == plain.resolved_workload);
+      CHECK(respelt.resolved_hardware == plain.resolved_hardware);
+    }
+  }
 }
 
 TEST_CASE("Defaults may be written out", "[input]") {

@@ -130,9 +130,12 @@ TEST_CASE("Unsupported and damaged tokenizers are refused by name", "[tokenizer]
     INFO(patch << " gave " << refusal(description.dump()));
     CHECK(contains(refusal(description.dump()), part));
   }
-  CHECK(contains(refusal(""), "not valid JSON"));
-  CHECK(contains(refusal(small_byte_level().dump().substr(0, 200)), "not valid JSON at byte 201"));
-  CHECK(contains(refusal(std::string(100000, '[')), "nested too deeply"));
+  CHECK(contains(refusal(""), "the file is empty"));
+  CHECK(contains(refusal(small_byte_level().dump().substr(0, 200)), "the text ends early"));
+  CHECK(contains(refusal(std::string(100000, '[')), "limit of 64 levels"));
+  CHECK(contains(refusal(R"({"model": {"vocab": {"a": 0, "a": 1}}})"),
+                 "vocab.a: the key appears twice"));
+  CHECK(contains(refusal(R"({"model": {}, "model": {}})"), "model: the key appears twice"));
 }
 
 TEST_CASE("Any one wrong value in a tokenizer is harmless or an InputError", "[tokenizer]") {
