@@ -17,6 +17,7 @@ add_subdirectory(plugins)
 
 # SystemC elaborates once per process, and CTest gives each test case its own.
 catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DISABLE_COPYRIGHT_MESSAGE=1)
+add_subdirectory(input)
 add_subdirectory(package)
 add_subdirectory(validation)
 

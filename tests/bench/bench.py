@@ -11,6 +11,7 @@ from pathlib import Path
 import fast
 import functional
 import grid
+import refusals
 import timing
 import transcription
 from figures import Program
@@ -19,6 +20,7 @@ PARTS = {
     "timing": timing.measure,
     "grid": grid.measure,
     "fast": fast.measure,
+    "refusals": refusals.measure,
     "functional": functional.measure,
     "speech": transcription.measure,
 }

@@ -95,7 +95,7 @@ TEST_CASE("a gemm workload refuses bad entries, a model's keys and input") {
   refused(R"([{"m": 1, "k": 2, "n": 3, "weight_precison": "int4"}])", "",
           "did you mean gemm[0].weight_precision?");
   refused(R"([{"m": 1, "k": 2, "n": 3, "output_precision": "int4"}])", "", "no such choice");
-  refused(R"([{"m": 1e6, "k": 1e6, "n": 1e6}])", "", "than can be counted");
+  refused(R"([{"m": 1e6, "k": 1e6, "n": 1e6}])", "", "MACs are over the limit");
   refused(R"([{"m": 1e6, "k": 1e5, "n": 1}])", "", "GiB of DRAM");
   refused(good, "--set model.num_layers=2", "model.num_layers = 2: a gemm workload has no model");
   for (const char* option : {"--prompt hi", "--prompt-ids 1", "--top-k 1", "--dump all"})
