@@ -1,7 +1,3 @@
-#include <cerrno>
-#include <fstream>
-#include <system_error>
-
 #include "compiler/artefacts/artefact_files.hpp"
 #include "compiler/embedding/hardware_settings.hpp"
 #include "include/vp_npu/compiler.hpp"
@@ -9,33 +5,22 @@
 #include "models/arch/config/builtin_files.hpp"
 #include "models/arch/config/described_hardware.hpp"
 #include "models/arch/config/hardware_builder.hpp"
+#include "models/arch/output/staged_folder.hpp"
 
 namespace vp_npu {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_path(const fs::path& path, const std::error_code& error) {
-  throw InputError({path.string()}, "cannot write: " + error.message(), "choose another folder");
-}
-
-// The context file goes first and comes back last, so that a half-written folder does not open.
 void write_folder(const ReadyContext& ready, const CostModel& costs, const CompileOptions& options,
                   const fs::path& folder) {
   for (const char* name : {kContextFile, kWeightsFile})
     check_replaceable(folder / name, "choose another folder");
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error) fs::remove(folder / kContextFile, error);
-  if (error) refuse_path(folder, error);
-  write_artefacts(ready, costs, {true, options.tokenizer_json},
-                  [&](const std::string& name, const auto& fill) {
-                    std::ofstream file(folder / name, std::ios::binary);
-                    if (file) fill(file);
-                    if (file) file.close();
-                    if (!file) refuse_path(folder / name, {errno, std::generic_category()});
-                    return folder / name;
-                  });
+  StagedFolder files(folder);
+  write_artefacts(
+      ready, costs, {true, options.tokenizer_json},
+      [&](const std::string& name, const auto& fill) { return files.write(name, fill); });
+  files.commit();
 }
 
 // Without `given`, the options choose among the built-in models.

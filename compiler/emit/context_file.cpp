@@ -7,6 +7,7 @@
 
 #include "firmware/stream_format.h"
 #include "models/arch/config/files.hpp"
+#include "models/arch/config/format_versions.hpp"
 #include "models/arch/config/lenient_json.hpp"
 #include "models/arch/isa/stream.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
 constexpr const char* kRemedy = "write it again with `vp_npu compile`";
 
 // Covers all but the checksum itself: the streams trust the addresses and shapes in this file.
@@ -191,7 +191,7 @@ Context read_described(const Json& file, const std::filesystem::path& folder) {
 }  // namespace
 
 void write_context_file(const StoredContext& stored, std::ostream& out) {
-  Json file{{"format", kFormat}};
+  Json file{{"format", kContextFormat}};
   add_context(stored.context, file);
   if (stored.weights_checksum) file["weights_checksum"] = *stored.weights_checksum;
   file["has_tokenizer"] = stored.has_tokenizer;
@@ -220,12 +220,9 @@ StoredContext read_context(const std::filesystem::path& folder) {
                      "name a folder that `vp_npu compile` wrote");
   }
   const Json file = read_json_file(source);
+  check_format(file, kContextFormat, source);
   StoredContext stored;
   try {
-    if (file.at("format") != kFormat) {
-      throw InputError({source, "format", file["format"].dump()},
-                       "this version cannot read that format", kRemedy);
-    }
     if (file.at("checksum") != checksum_of(file))
       throw InputError({source}, "it has changed since it was compiled", kRemedy);
     stored = {file.at("workload").dump(), file.at("hardware").dump()};

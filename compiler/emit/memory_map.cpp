@@ -6,6 +6,7 @@
 #include "compiler/memory/cache_layout.hpp"
 #include "compiler/memory/sram_plan.hpp"
 #include "firmware/parameter_block.h"
+#include "models/arch/config/format_versions.hpp"
 
 namespace vp_npu {
 namespace {
@@ -176,7 +177,7 @@ Json io_tensors(const Compilation& compilation) {
 
 void write_memory_map(const Compilation& compilation, std::ostream& out) {
   const Context& context = compilation.context;
-  Json map{{"format", 1},
+  Json map{{"format", kMemoryMapFormat},
            {"dram",
             {{"bytes", context.dram.bytes()},
              {"regions", regions(context)},

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/emit/unroll.hpp"
+#include "models/arch/config/format_versions.hpp"
 #include "models/arch/isa/assembly.hpp"
 
 namespace vp_npu {
@@ -186,7 +187,7 @@ void write_static_timeline(const Compilation& compilation, const CostModel& cost
   Json estimates;
   for (const CompiledPhase& phase : compilation.context.phases)
     estimates[phase.name] = *phase.estimate_ms;
-  out << "{\n \"format\": 1,\n \"estimates_ms\": " << estimates;
+  out << "{\n \"format\": " << kTimelineFormat << ",\n \"estimates_ms\": " << estimates;
   if (unrolled_layer) out << ",\n \"unrolled_layer\": " << *unrolled_layer;
 
   for (std::size_t index = 0; index < compilation.plans.size(); ++index) {

@@ -18,7 +18,8 @@ struct CompileOptions {
   std::string tokenizer_json;         // to store with the streams, from Tokenizer::saved()
 };
 
-// Writes the artefacts of `vp_npu compile`, and returns the notices. Throws InputError.
+// Writes the artefacts of `vp_npu compile`, and returns the notices. Throws InputError, and then
+// the folder is as it was.
 std::vector<std::string> compile_to_folder(const CompileOptions& options,
                                            const std::filesystem::path& folder);
 

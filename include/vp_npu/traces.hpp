@@ -20,7 +20,7 @@ struct RecorderOptions {
 };
 
 // Is made before the simulation starts, and destroyed before its NPU. A file that cannot be written
-// is a std::runtime_error.
+// is a std::runtime_error, and an earlier result or report of that name then stays whole.
 class Recorder {
  public:
   explicit Recorder(Npu& npu, const RecorderOptions& options = {});

@@ -1,11 +1,10 @@
 // What every result.json starts with, whoever writes it.
 #pragma once
 
+#include "models/arch/config/format_versions.hpp"
 #include "models/arch/hardware.hpp"
 
 namespace vp_npu {
-
-constexpr int kResultFormat = 1;
 
 inline const char* mode_of(const Hardware& hardware) {
   return hardware.moves_data ? "functional, exact" : "timing, exact";

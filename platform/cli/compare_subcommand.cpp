@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "models/arch/output/output_error.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/console.hpp"
 #include "platform/cli/job.hpp"
@@ -87,6 +88,8 @@ ExitStatus run_apart(Job& job, const Registry& registry, const Options& options,
     ExitStatus status = ExitStatus::kBadInput;
     try {
       status = run_dumping(job, registry, options, {}, folder);
+    } catch (const OutputError& error) {
+      log_output_error(options, error);
     } catch (const std::exception& error) {
       log_line(options, LogLevel::kError, kInReference + std::string(error.what()));
     }

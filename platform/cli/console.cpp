@@ -1,13 +1,15 @@
 #include "platform/cli/console.hpp"
 
 #include <array>
-#include <cerrno>
 #include <cstdio>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <stdexcept>
 #include <sys/stat.h>
-#include <system_error>
 #include <unistd.h>
+
+#include "models/arch/output/output_error.hpp"
+#include "platform/cli/interruption.hpp"
 
 namespace vp_npu {
 namespace {
@@ -29,7 +31,9 @@ void reserve_standard_streams() {
 
 void print_output(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    const std::string cause = last_system_error().message();
+    throw std::runtime_error(
+        fmt::format("cannot write to standard output: {}. {}", cause, state_of_files()));
   }
 }
 
@@ -39,6 +43,12 @@ void log_line(const Options& options, LogLevel level, const std::string& text) {
   std::fputs(fmt::format("vp_npu: {}: {}\n", kLabels[static_cast<std::size_t>(level)], inert(text))
                  .c_str(),
              stderr);
+}
+
+void log_output_error(const Options& options, const OutputError& error) {
+  const char* const option = options.subcommand == Subcommand::kCompare ? "TMPDIR" : "--out";
+  log_line(options, LogLevel::kError,
+           fmt::format("{} with {}. {}", error.what(), option, state_of_files()));
 }
 
 void log_notices(const Options& options, const std::vector<std::string>& notices) {

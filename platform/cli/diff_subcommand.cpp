@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "models/arch/config/format_versions.hpp"
 #include "models/arch/config/lenient_json.hpp"
 #include "platform/cli/console.hpp"
 #include "platform/cli/output_folder.hpp"
@@ -22,7 +23,12 @@ Result read_result(const fs::path& given) {
   std::error_code unreachable;
   const fs::path file = fs::is_directory(given, unreachable) ? given / kResultFile : given;
   Result result = read_json_file(file);
-  if (result.contains("result")) result = Result(result["result"]);  // a sweep's point
+  if (result.contains("result")) {  // a sweep's point
+    check_format(result, kSweepFormat, file);
+    result = Result(result["result"]);
+  }
+  // First, as a newer format may have other keys.
+  if (result.contains("format")) check_format(result, kResultFormat, file);
   if (result.contains("total_ms") && result.contains("phases") && result["phases"].is_object())
     return result;
   throw InputError({file}, "this is not the result of a run", "give a result.json, or its folder");
@@ -55,6 +61,7 @@ std::string difference_text(const Result& difference) {
 
 void diff_results(const Options& options) {
   const Result difference{
+      {"format", kResultFormat},
       {"a", options.operand.string()},
       {"b", options.second_operand.string()},
       {"groups", differences(read_result(options.operand), read_result(options.second_operand))}};

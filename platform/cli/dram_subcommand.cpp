@@ -5,6 +5,7 @@
 #include "models/arch/result_format.hpp"
 #include "models/dram/timing/replay.hpp"
 #include "platform/cli/console.hpp"
+#include "platform/cli/earlier_output.hpp"
 #include "platform/cli/output_folder.hpp"
 #include "platform/cli/result.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -67,6 +68,7 @@ void drive_dram(const Options& options) {
   add_host_usage(result);
   if (!options.out.empty()) {
     OutputFolder files(options.out);
+    retire_result(files);
     files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
     files.commit();
   }

@@ -8,10 +8,10 @@
 #include <unistd.h>
 #include <vector>
 
+#include "models/arch/output/uninterrupted.hpp"
+
 namespace vp_npu {
 namespace {
-
-constexpr std::array kEndingSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU};
 
 struct Leftover {
   std::string folder;
@@ -38,8 +38,19 @@ void unlink_tree(int parent, const char* name) {
   unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-// Calls only what a signal handler may.
-void unlink_leftovers() {
+}  // namespace
+
+void add_leftover(const std::filesystem::path& folder, bool with_contents) {
+  const Uninterrupted uninterrupted;
+  leftovers.push_back({folder, with_contents});
+}
+
+void forget_leftovers() {
+  const Uninterrupted uninterrupted;
+  leftovers.clear();
+}
+
+void remove_leftovers() {
   for (auto leftover = leftovers.rbegin(); leftover != leftovers.rend(); ++leftover) {
     if (leftover->with_contents) {
       unlink_tree(AT_FDCWD, leftover->folder.c_str());
@@ -47,49 +58,6 @@ void unlink_leftovers() {
       rmdir(leftover->folder.c_str());
     }
   }
-}
-
-void end_by_signal(int number) {
-  unlink_leftovers();
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-void add(const Leftover& leftover) {
-  const Uninterrupted uninterrupted;
-  for (const int number : kEndingSignals) {
-    if (std::signal(number, end_by_signal) == SIG_IGN)
-      std::signal(number, SIG_IGN);  // as under nohup
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, and says why
-  leftovers.push_back(leftover);
-}
-
-}  // namespace
-
-void add_leftover(const std::filesystem::path& folder) {
-  add({folder, /*with_contents=*/false});
-}
-
-void add_leftover_tree(const std::filesystem::path& folder) {
-  add({folder, /*with_contents=*/true});
-}
-
-void remove_leftovers() {
-  const Uninterrupted uninterrupted;
-  unlink_leftovers();
-  leftovers.clear();
-}
-
-Uninterrupted::Uninterrupted() {
-  sigset_t held;
-  sigemptyset(&held);
-  for (const int number : kEndingSignals) sigaddset(&held, number);
-  sigprocmask(SIG_BLOCK, &held, &before_);
-}
-
-Uninterrupted::~Uninterrupted() {
-  sigprocmask(SIG_SETMASK, &before_, nullptr);
 }
 
 }  // namespace vp_npu

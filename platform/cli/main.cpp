@@ -2,9 +2,10 @@
 #include <new>
 #include <systemc>
 
+#include "models/arch/output/output_error.hpp"
 #include "models/plugin/loader.hpp"
 #include "platform/cli/console.hpp"
-#include "platform/cli/leftovers.hpp"
+#include "platform/cli/interruption.hpp"
 #include "platform/cli/subcommands.hpp"
 
 namespace vp_npu {
@@ -67,21 +68,23 @@ ExitStatus dispatch(const Options& options) {
 }
 
 ExitStatus run_program(const std::vector<std::string>& arguments) {
+  Options options;
   try {
-    Options options = parse_options(arguments);
+    options = parse_options(arguments);
     options.request.shipped = shipped_workloads();
     options.request.load_plugin = plugin_catalogue;
     return dispatch(options);
   } catch (const sc_core::sc_report& report) {
     log_line({}, LogLevel::kError, report.what());
     return ExitStatus::kFaulted;
+  } catch (const OutputError& error) {
+    log_output_error(options, error);
   } catch (const std::bad_alloc&) {
     log_line({}, LogLevel::kError,
              "this computer is out of memory; try a smaller model, or a run without weights");
   } catch (const std::exception& error) {
     log_line({}, LogLevel::kError, error.what());
   }
-  remove_leftovers();
   return ExitStatus::kBadInput;
 }
 
@@ -95,6 +98,7 @@ int sc_main(int argc, char** argv) {
 // Stands in for SystemC's own, whose banner would open every run's messages.
 int main(int argc, char** argv) {
   vp_npu::reserve_standard_streams();
+  vp_npu::handle_signals();
   setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
   return sc_core::sc_elab_and_sim(argc, argv);
 }

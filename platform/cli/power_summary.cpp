@@ -8,15 +8,6 @@
 namespace vp_npu {
 namespace {
 
-std::string energy_text(double energy_mj) {
-  if (energy_mj >= 1e3) return rate_text(energy_mj / 1e3) + " J";
-  return energy_mj >= 1 ? rate_text(energy_mj) + " mJ" : rate_text(energy_mj * 1e3) + " uJ";
-}
-
-std::string milliwatts(double power_mw) {
-  return fmt::format("{:.0f} mW", power_mw);
-}
-
 std::string point_text(const Result& point) {
   const Result& limit = point["dma_limit_gbps"];
   return fmt::format(
@@ -34,7 +25,7 @@ TextRow phase_row(const std::string& name, const Result& phase) {
   return {name,
           energy_text(energy_mj),
           each.is_null() ? "-" : energy_text(each),
-          milliwatts(phase["avg_power_mw"]),
+          milliwatts_text(phase["avg_power_mw"]),
           energy_mj == 0 ? "-" : percent_text(dram_mj / energy_mj),
           point_text(phase["operating_point"])};
 }
@@ -54,8 +45,8 @@ std::string heat_text(const Result& result) {
 }
 
 std::string value_text(const std::string& name, double value) {
-  if (name == "max_power_mw") return "NPU and DRAM peak at " + milliwatts(value);
-  if (name == "thermal_budget_mw") return "the device averages " + milliwatts(value);
+  if (name == "max_power_mw") return "NPU and DRAM peak at " + milliwatts_text(value);
+  if (name == "thermal_budget_mw") return "the device averages " + milliwatts_text(value);
   return (name == "ttft_target_ms" ? "the first token takes " : "the slowest decode step takes ") +
          time_text(value);
 }
@@ -69,11 +60,11 @@ std::string power_text(const Result& result) {
   }
   const Result& power = result["power"];
   return "\nEnergy of the NPU and the DRAM (an estimate)\n" + table_text(rows, "lrrrrl") +
-         paragraph_text(
-             "  ", fmt::format("The highest average over 10 ms is {}. The whole device "
-                               "averages {}; run without pause, {}.",
-                               milliwatts(power["peak_power_mw"]),
-                               milliwatts(power["device"]["avg_power_mw"]), heat_text(result)));
+         paragraph_text("  ", fmt::format("The highest average over 10 ms is {}. The whole device "
+                                          "averages {}; run without pause, {}.",
+                                          milliwatts_text(power["peak_power_mw"]),
+                                          milliwatts_text(power["device"]["avg_power_mw"]),
+                                          heat_text(result)));
 }
 
 std::string constraints_text(const Result& result) {

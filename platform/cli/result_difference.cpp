@@ -19,22 +19,13 @@ struct Figure {
   Better better;
 };
 
-std::string short_energy_text(double energy_mj) {
-  return fmt::format("{:.4g} {}", energy_mj < 1e3 ? energy_mj : energy_mj / 1e3,
-                     energy_mj < 1e3 ? "mJ" : "J");
-}
-
-std::string power_text(double power_mw) {
-  return fmt::format("{:.0f} mW", power_mw);
-}
-
 constexpr std::array<Figure, 9> kRunFigures{
     {{"mode", "/mode", nullptr, Better::kNeither},
      {"time to first token", "/ttft_ms", time_text, Better::kLower},
      {"whole inference", "/total_ms", time_text, Better::kLower},
      {"times real time", "/realtime_factor", rate_text, Better::kHigher},
-     {"energy", "/power/energy_mj", short_energy_text, Better::kLower},
-     {"peak power", "/power/peak_power_mw", power_text, Better::kLower},
+     {"energy", "/power/energy_mj", energy_text, Better::kLower},
+     {"peak power", "/power/peak_power_mw", milliwatts_text, Better::kLower},
      {"DRAM footprint", "/footprint/total_bytes", size_text, Better::kLower},
      {"perplexity", "/output/perplexity", rate_text, Better::kLower},
      {"text", "/output/text", nullptr, Better::kNeither}}};
@@ -47,7 +38,7 @@ constexpr std::array<Figure, 8> kPhaseFigures{
      {"DRAM use", "/dram_utilization", percent_text, Better::kNeither},
      {"DRAM reads", "/dram_read_bytes", size_text, Better::kLower},
      {"DRAM writes", "/dram_write_bytes", size_text, Better::kLower},
-     {"energy", "/energy_mj", short_energy_text, Better::kLower}}};
+     {"energy", "/energy_mj", energy_text, Better::kLower}}};
 
 Result at(const Result& json, const std::string& pointer) {
   const Result::json_pointer place(pointer);

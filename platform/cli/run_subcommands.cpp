@@ -1,11 +1,14 @@
 #include <fmt/core.h>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "compiler/artefacts/planned_result.hpp"
 #include "compiler/graph_file/writer.hpp"
+#include "models/arch/config/format_versions.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/artefacts.hpp"
 #include "platform/cli/console.hpp"
+#include "platform/cli/earlier_output.hpp"
 #include "platform/cli/end_tensors.hpp"
 #include "platform/cli/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -23,9 +26,9 @@ fs::path output_path(const Options& options, const Workload& workload) {
   return options.out.empty() ? fs::path("out") / workload.name : options.out;
 }
 
-// What an earlier run left would pass for this one's. Elsewhere, such names are not ours to remove.
+// Without our context, the names of streams and plans are not ours to remove.
 void retire_earlier_run(const Options& options, OutputFolder& files) {
-  files.retire(kResultFile, kPreviousResultFile);
+  retire_result(files);
   // Not among the result's notices, which do not depend on what the folder held.
   if (!options.dump && !earlier_dump(files).empty()) {
     log_line(options, LogLevel::kInfo,
@@ -33,7 +36,6 @@ void retire_earlier_run(const Options& options, OutputFolder& files) {
                          (files.path() / kDumpFolder).string()));
   }
   if (!holds_context(files.path())) return;
-  for (const char* name : {kVcdFile, kGtkwaveFile, kPerfettoFile, kReportFile}) files.retire(name);
   for (const std::string& name : earlier_output_tensors(files)) files.retire(name);
   if (options.subcommand == Subcommand::kExec) return;
   for (const std::string executor : {"", "gpu_", "host_", kDraftPrefix}) {
@@ -68,12 +70,14 @@ void log_estimates(const Options& options, const Compilation& compilation) {
   }
 }
 
-// Null if it is gone.
+// For the report, which does without one that is gone or damaged.
 Result memory_map_of(const Options& options, const OutputFolder& files) {
   constexpr const char* kName = "memory_map.json";
-  std::ifstream file(options.subcommand == Subcommand::kExec ? options.operand / kName
-                                                             : files.staged(kName));
-  return Result::parse(file, nullptr, /*allow_exceptions=*/false);
+  const fs::path file =
+      options.subcommand == Subcommand::kExec ? options.operand / kName : files.staged(kName);
+  Result map = Result::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false);
+  if (map.contains("format")) check_format(map, kMemoryMapFormat, file);
+  return map;
 }
 
 // Does the rest of a job whose artefacts are staged or already written.
@@ -83,6 +87,7 @@ ExitStatus finish(Job& job, const Registry& registry, const Options& options, Ou
   retire_earlier_run(options, files);
   Result result = describe_compiled(job.configuration, job.context);
   const bool simulates = options.subcommand != Subcommand::kCompile;
+  const Result memory = simulates ? memory_map_of(options, files) : Result();
   RunReport report;
   if (const auto fault = simulates
                              ? simulate(job, inference, registry, options, files, report, result)
@@ -95,10 +100,8 @@ ExitStatus finish(Job& job, const Registry& registry, const Options& options, Ou
     return ExitStatus::kFaulted;
   }
 
-  if (simulates) {
-    const Result memory = memory_map_of(options, files);
+  if (simulates)
     files.write(kReportFile, [&](std::ostream& out) { report.write(result, memory, out); });
-  }
   add_host_usage(result);
   if (simulates) files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
   files.commit();

@@ -7,12 +7,11 @@
 #include "platform/cli/end_tensors.hpp"
 #include "platform/cli/generation.hpp"
 #include "platform/cli/progress_bar.hpp"
+#include "platform/cli/run_traces.hpp"
 #include "platform/cli/speculation_report.hpp"
 #include "platform/tensors/dump_writer.hpp"
 #include "traces/check/hazard_monitor.hpp"
 #include "traces/report/run_report.hpp"
-#include "traces/timeline/gtkwave_save.hpp"
-#include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
 
@@ -23,6 +22,14 @@ TensorSink dump_sink(const TensorSelection& selection, OutputFolder& files) {
   return {[&selection](const TensorId& id) { return selection.contains(id); },
           [writer = DumpWriter(files.stage_folder(kDumpFolder))](
               const TensorId& id, const Tensor& tensor) { writer.append(id, tensor); }};
+}
+
+// The usual window is shared out among phases that a graph without tokens does not have.
+TraceWindow window_of(const Job& job, const Options& options) {
+  TraceWindow window = options.window;
+  if (!job.configuration.workload.has_tokens && window.phase.empty() && !window.time_ps)
+    window.phase = job.context.phases.front().name;
+  return window;
 }
 
 }  // namespace
@@ -36,18 +43,6 @@ std::vector<std::string> earlier_dump(const OutputFolder& files) {
       names.push_back(kDumpFolder / entry.path().filename());
   }
   return names;
-}
-
-std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& files) {
-  if (!options.vcd && !options.perfetto) return std::nullopt;
-  return TraceOptions{options.vcd ? files.stage(kVcdFile) : "",
-                      options.perfetto ? files.stage(kPerfettoFile) : "", options.window};
-}
-
-void add_viewer_file(const Options& options, OutputFolder& files) {
-  if (!options.vcd) return;
-  std::ifstream vcd(files.staged(kVcdFile));
-  files.write(kGtkwaveFile, [&](std::ostream& out) { write_gtkwave_save(vcd, kVcdFile, out); });
 }
 
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
@@ -70,13 +65,9 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
     generation.emplace(job, options, inference);
   if (options.dump) inference.tensor_sinks.push_back(dump_sink(*options.dump, files));
 
-  std::optional<TraceRecorder> recorder;
-  if (std::optional<TraceOptions> traces = staged_traces(options, files)) {
-    // The usual window is shared out among phases that such a run does not have.
-    if (!inference.workload.has_tokens && traces->window.phase.empty() && !traces->window.time_ps)
-      traces->window.phase = job.context.phases.front().name;
-    inference.listeners.push_back(&recorder.emplace(*traces));
-  }
+  std::optional<RunTraces> recorder;
+  if (options.vcd || options.perfetto)
+    inference.listeners.push_back(&recorder.emplace(options, window_of(job, options), files));
   HazardMonitor monitor;
   HazardMonitor gpu_monitor;
   if (options.check) {
@@ -95,9 +86,8 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
   if (!outcome.outputs.empty()) write_output_tensors(job, outcome.outputs, options, files, result);
   if (options.check) report_hazards(monitor, gpu_monitor, options, result);
   if (recorder) {
-    const TraceSummary traced = recorder->finish();
+    const TraceSummary traced = recorder->complete();
     add_trace_summary(traced, result);
-    add_viewer_file(options, files);
     if (inference.is_sampled)
       result["trace"]["coverage"] = "The traces show the samples. " + traced.coverage;
     if (traced.commands_traced == 0)

@@ -14,9 +14,6 @@ namespace vp_npu {
 class RunReport;
 
 constexpr const char* kDumpFolder = "dump";
-constexpr const char* kVcdFile = "trace.vcd";
-constexpr const char* kGtkwaveFile = "trace.gtkw";
-constexpr const char* kPerfettoFile = "trace.perfetto.json";
 
 // The tensors that an earlier run left, by their paths within the output folder.
 std::vector<std::string> earlier_dump(const OutputFolder& files);
@@ -28,15 +25,8 @@ std::optional<std::string> simulate(const Job& job, Inference inference, const R
                                     Result& result);
 
 class HazardMonitor;
-struct TraceOptions;
-
-// None if the options ask for no trace.
-std::optional<TraceOptions> staged_traces(const Options& options, OutputFolder& files);
 
 // Adds the findings of --check to the result, and logs them.
-// After the VCD is complete.
-void add_viewer_file(const Options& options, OutputFolder& files);
-
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
                     Result& result);
 

@@ -25,7 +25,7 @@ void deliver(const std::string& bytes, const Options& options) {
   }
   OutputFolder folder(options.out.has_parent_path() ? options.out.parent_path() : ".");
   folder.write(options.out.filename(), [&](std::ostream& out) { out << bytes; });
-  folder.commit();
+  folder.commit(options.out.string() + " is complete.");
 }
 
 }  // namespace

@@ -30,6 +30,15 @@ std::string rate_text(double per_second) {
   return fmt::format("{:.{}f}", per_second, per_second < 100 ? 2 : per_second < 1000 ? 1 : 0);
 }
 
+std::string energy_text(double energy_mj) {
+  if (energy_mj >= 1e3) return rate_text(energy_mj / 1e3) + " J";
+  return energy_mj >= 1 ? rate_text(energy_mj) + " mJ" : rate_text(energy_mj * 1e3) + " uJ";
+}
+
+std::string milliwatts_text(double power_mw) {
+  return fmt::format("{:.0f} mW", power_mw);
+}
+
 std::string percent_text(double share) {
   return fmt::format("{:.1f}%", 100 * share);
 }

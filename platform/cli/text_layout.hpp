@@ -10,6 +10,8 @@ namespace vp_npu {
 std::string time_text(double time_ms);
 std::string size_text(double bytes);  // in powers of 1000
 std::string rate_text(double per_second);
+std::string energy_text(double energy_mj);
+std::string milliwatts_text(double power_mw);
 std::string percent_text(double share);
 
 using TextRow = std::vector<std::string>;

@@ -1,24 +1,19 @@
 #include "platform/sweep/point_store.hpp"
 
-#include <cerrno>
-#include <cstdlib>
 #include <fmt/core.h>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 #include <utility>
 
-#include "models/arch/config/input_error.hpp"
+#include "models/arch/config/format_versions.hpp"
+#include "models/arch/output/output_error.hpp"
+#include "models/arch/output/whole_file.hpp"
 
 namespace vp_npu {
 namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
-
-[[noreturn]] void refuse(const fs::path& path, const std::error_code& error) {
-  throw InputError({path}, "cannot write: " + error.message(), "choose another place with --out");
-}
 
 std::string as_utf8(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -29,7 +24,7 @@ std::string as_utf8(const Json& json) {
 PointStore::PointStore(fs::path folder) : folder_(std::move(folder)) {
   std::error_code error;
   fs::create_directories(folder_, error);
-  if (error) refuse(folder_, error);
+  if (error) throw OutputError(folder_, error);
 }
 
 fs::path PointStore::file_of(const std::string& inputs) const {
@@ -39,22 +34,16 @@ fs::path PointStore::file_of(const std::string& inputs) const {
 Json PointStore::find(const std::string& inputs) const {
   Json record = Json::parse(std::ifstream(file_of(inputs)), nullptr, /*allow_exceptions=*/false);
   const bool matches = record.contains("inputs") && as_utf8(record["inputs"]) == as_utf8(inputs);
-  return matches ? std::move(record) : Json();
+  if (!matches) return {};
+  check_format(record, kSweepFormat, file_of(inputs));
+  return record;
 }
 
 void PointStore::keep(const std::string& inputs, const Json& record) const {
-  Json whole = record;
+  Json whole{{"format", kSweepFormat}};
+  whole.update(record);
   whole["inputs"] = inputs;
-  const fs::path file = file_of(inputs);
-  const fs::path unfinished = folder_ / fmt::format(".{}-{}", digest_of(inputs), getpid());
-  std::ofstream out(unfinished, std::ios::binary);
-  out << as_utf8(whole) << '\n';
-  out.close();
-  std::error_code error(out ? 0 : errno, std::generic_category());
-  if (!error) fs::rename(unfinished, file, error);
-  if (!error) return;
-  unlink(unfinished.c_str());
-  refuse(file, error);
+  replace_file(file_of(inputs), as_utf8(whole) + '\n');
 }
 
 // FNV-1a.

@@ -8,34 +8,42 @@
 #include <map>
 #include <memory>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <system_error>
 #include <unistd.h>
 
+#include "models/arch/output/output_error.hpp"
+
 namespace vp_npu {
 namespace {
+
+// An exit status above this carries an errno: a message might find no room either.
+constexpr int kWriteErrorBase = 128;
 
 [[noreturn]] void fail(const char* action) {
   throw std::system_error(errno, std::generic_category(), action);
 }
 
-// A file, unlike a pipe, takes any amount while nobody reads.
+// A file, unlike a pipe, takes any amount while nobody reads. In memory, it needs no disk.
 class Child {
  public:
-  explicit Child(const std::function<void()>& work) : output_(std::tmpfile(), std::fclose) {
+  explicit Child(const std::function<void()>& work)
+      : output_(fdopen(memfd_create("output", MFD_CLOEXEC), "r"), std::fclose) {
     if (!output_) fail("cannot make a temporary file");
     const pid_t parent = getpid();
     id_ = fork();
     if (id_ < 0) fail("cannot start a process");
     if (id_ != 0) return;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const int signal : {SIGTERM, SIGPIPE}) std::signal(signal, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // which waits for a file that is being written
     if (getppid() != parent) _exit(1);
-    // The parent's handlers would remove its files.
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, SIG_DFL);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(fileno(output_.get()), stream);
     try {
       work();
+    } catch (const OutputError& error) {
+      _exit(kWriteErrorBase + error.cause().value());
     } catch (const std::exception& error) {
       std::fputs(error.what(), stderr);
       _exit(1);
@@ -66,11 +74,15 @@ pid_t await(pid_t which, int& status) {
   }
 }
 
-std::string failure_of(const Child& child, int status) {
-  if (status == 0) return "";
-  if (WIFSIGNALED(status)) return fmt::format("its process ended: {}", strsignal(WTERMSIG(status)));
+ProcessEnding ending_of(const Child& child, int status) {
+  if (status == 0) return {};
+  if (WIFSIGNALED(status))
+    return {fmt::format("its process ended: {}", strsignal(WTERMSIG(status)))};
+  const int code = WEXITSTATUS(status);
+  if (code > kWriteErrorBase && code <= kWriteErrorBase + EDQUOT)
+    return {"", {code - kWriteErrorBase, std::generic_category()}};
   const std::string said = child.output();
-  return said.empty() ? fmt::format("its process ended with {}", WEXITSTATUS(status)) : said;
+  return {said.empty() ? fmt::format("its process ended with {}", code) : said};
 }
 
 }  // namespace
@@ -82,7 +94,7 @@ std::int64_t usable_cores() {
 
 void run_in_processes(std::size_t count, std::int64_t jobs,
                       const std::function<void(std::size_t)>& work,
-                      const std::function<void(std::size_t, const std::string&)>& ended) {
+                      const std::function<void(std::size_t, const ProcessEnding&)>& ended) {
   std::map<pid_t, std::pair<std::size_t, Child>> running;
   for (std::size_t next = 0; next < count || !running.empty();) {
     if (next < count && static_cast<std::int64_t>(running.size()) < jobs) {
@@ -93,7 +105,7 @@ void run_in_processes(std::size_t count, std::int64_t jobs,
     }
     int status = 0;
     if (const auto done = running.extract(await(-1, status)))
-      ended(done.mapped().first, failure_of(done.mapped().second, status));
+      ended(done.mapped().first, ending_of(done.mapped().second, status));
   }
 }
 

@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "models/arch/config/input_error.hpp"
+#include "models/arch/output/output_error.hpp"
+#include "models/arch/output/whole_file.hpp"
 #include "platform/sweep/processes.hpp"
 
 namespace vp_npu {
@@ -24,10 +26,10 @@ std::string for_shell(const std::string& word) {
 }
 
 void write_file(const fs::path& file, const std::string& text) {
-  std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
-  if (!(std::ofstream(file) << text << std::flush))
-    throw InputError({file}, "cannot write", "choose another place with --out");
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
+  if (error) throw OutputError(file, error);
+  replace_file(file, text);
 }
 
 // Warnings may come before it, and a cluster's name after.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/arch/result_format.hpp"
+#include "models/arch/config/format_versions.hpp"
 
 namespace vp_npu {
 namespace {
@@ -147,7 +147,7 @@ void SweepTable::add_answer(Json& table) const {
 }
 
 Json SweepTable::finish() && {
-  Json table{{"format", kResultFormat},     {"sweep", sweep_.name},
+  Json table{{"format", kSweepFormat},      {"sweep", sweep_.name},
              {"keys", sweep_.keys},         {"metrics", Json::array()},
              {"objectives", Json::array()}, {"area_prices_mm2", sweep_.area}};
   const auto ran = std::find_if(rows_.begin(), rows_.end(),

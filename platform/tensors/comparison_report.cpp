@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "models/arch/config/format_versions.hpp"
 #include "platform/tensors/comparison.hpp"
 
 namespace vp_npu {
@@ -106,7 +107,8 @@ std::string comparison_text(const Comparison& comparison) {
 }
 
 Json comparison_json(const Comparison& comparison) {
-  return {{"tolerance", comparison.tolerance},
+  return {{"format", kResultFormat},
+          {"tolerance", comparison.tolerance},
           {"steps", comparison.steps},
           {"matched", comparison.matched},
           {"worst_error", comparison.worst_error},

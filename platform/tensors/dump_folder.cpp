@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "models/arch/config/format_versions.hpp"
 #include "models/arch/config/input_error.hpp"
+#include "models/arch/config/lenient_json.hpp"
 #include "models/arch/config/wording.hpp"
 #include "platform/tensors/foreign_layouts.hpp"
 #include "platform/tensors/npy.hpp"
@@ -51,6 +54,9 @@ std::string some_names(const std::set<fs::path>& paths) {
 DumpFolder::DumpFolder(fs::path folder) : folder_(std::move(folder)) {
   const std::set<fs::path> files = visible_files(folder_);
   std::set<fs::path> unknown = files;
+  const fs::path format_file = (folder_ / kDumpFormatFile).lexically_normal();
+  if (unknown.erase(format_file) != 0)
+    check_format(read_json_file(format_file), kDumpFormat, format_file.string());
   for (const fs::path& path : files) {
     if (const std::optional<TensorId> id = parse_dump_file_name(path.filename().string())) {
       add(*id, read_npy_header(path));

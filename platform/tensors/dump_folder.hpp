@@ -14,6 +14,9 @@
 
 namespace vp_npu {
 
+// Has the version of our names and shapes. Other programs' dumps need none.
+constexpr const char* kDumpFormatFile = "dump.json";
+
 class DumpFolder {
  public:
   // Checks every file's header and size. A folder without tensors is refused.

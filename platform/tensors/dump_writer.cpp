@@ -1,23 +1,19 @@
 #include "platform/tensors/dump_writer.hpp"
 
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <stdexcept>
 
-#include "models/arch/config/input_error.hpp"
+#include "models/arch/config/format_versions.hpp"
+#include "models/arch/output/output_error.hpp"
+#include "models/arch/output/whole_file.hpp"
 #include "models/numerics/number_formats.hpp"
+#include "platform/tensors/dump_folder.hpp"
 #include "platform/tensors/npy.hpp"
 
 namespace vp_npu {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void refuse_writing(const fs::path& path, const std::string& cause) {
-  throw InputError({path.string()}, "cannot be written (" + cause + ")",
-                   "check the permissions and the free space, or dump fewer tensors");
-}
 
 ElementType type_of(const std::string& name) {
   if (name == "mask") return {ElementKind::kUnsigned, 1};
@@ -44,8 +40,10 @@ DumpWriter::DumpWriter(fs::path folder) : folder_(std::move(folder)) {
       if (parse_dump_file_name(entry.path().filename().string())) fs::remove(entry.path());
     }
   } catch (const fs::filesystem_error& error) {
-    refuse_writing(error.path1(), error.code().message());
+    throw OutputError(error.path1(), error.code());
   }
+  write_in_place(folder_ / kDumpFormatFile,
+                 [](std::ostream& out) { out << R"({"format": )" << kDumpFormat << "}\n"; });
 }
 
 void DumpWriter::append(const TensorId& id, const Tensor& tensor) const {
@@ -66,7 +64,7 @@ void DumpWriter::append(const TensorId& id, const Tensor& tensor) const {
   file << npy_header(type, earlier[0] + tensor.rows, tensor.cols);
   file.seekp(0, std::ios::end).write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   file.close();
-  if (!file) refuse_writing(path, std::strerror(errno));
+  if (!file) throw OutputError(path, last_system_error());
 }
 
 }  // namespace vp_npu

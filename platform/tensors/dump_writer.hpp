@@ -7,7 +7,7 @@
 
 namespace vp_npu {
 
-// Holds no data and no open file between calls. Failures to write are InputErrors.
+// Holds no data and no open file between calls. Failures to write are OutputErrors.
 class DumpWriter {
  public:
   // Creates the folder, and deletes the files of an earlier dump in it, so that runs never mix.

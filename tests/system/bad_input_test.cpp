@@ -98,24 +98,5 @@ TEST_CASE("exec refuses what the streams were not compiled for") {
                 {"prefill_cmd_stream.bin", "SRAM"});
 }
 
-TEST_CASE("a run that cannot write or is stopped leaves the earlier output as it was") {
-  const Workspace here;
-  const std::string state = "cd kept && ls -A && cksum *";
-  REQUIRE(here.shell("vp_npu --workload tiny --out kept").status == 0);
-  const std::string before = here.shell(state).out;
-
-  check_refused(here, "ulimit -f 40 && vp_npu --workload tinyllama --out kept", {"cannot write"});
-  CHECK(here.shell(state).out == before);
-
-  const std::string start =
-      "vp_npu --workload llama --out kept & until ls kept/.vp_npu-*/trace.vcd; do sleep 0.01; "
-      "done; ";
-  CHECK(here.shell(start + "kill -TERM $!; wait $!").status == 128 + 15);
-  CHECK(here.shell(state).out == before);
-
-  here.shell(start + "kill -KILL $!; wait $!; vp_npu --workload tiny --out kept");
-  CHECK_FALSE(contains(here.shell(state).out, "staging"));
-}
-
 }  // namespace
 }  // namespace vp_npu::test

@@ -138,7 +138,7 @@ TEST_CASE("a dump holds what was asked for, and replaces the one before") {
   here.write("out/tiny/dump/notes.txt", "mine");
   REQUIRE(here.shell("vp_npu --workload tiny --dump step=1,layer=0,k_cache").status == 0);
   CHECK(here.shell("LC_ALL=C ls -A out/tiny/dump | xargs").out ==
-        "notes.txt step1.layer0.k_cache.npy\n");
+        "dump.json notes.txt step1.layer0.k_cache.npy\n");
   CHECK(contains(here.read("out/tiny/dump/step1.layer0.k_cache.npy"), "(17, 32)"));
 }
 

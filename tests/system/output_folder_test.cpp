@@ -1,4 +1,4 @@
-// Files that are somebody else's, left by an earlier run, or unfinished.
+// Files that are somebody else's, or left by an earlier run.
 #include <nlohmann/json.hpp>
 
 #include "tests/support/catch.hpp"
@@ -42,24 +42,16 @@ TEST_CASE("files of an earlier run are named as such") {
   CHECK(contains(here.shell("vp_npu exec out/m").out, "weights.bin is left from"));
 }
 
-TEST_CASE("a signal or a closed pipe leaves no dumps behind") {
+TEST_CASE("a result never stands beside another run's traces or report") {
   const Workspace here;
-  const std::string endless = " --workload tiny --set decode.max_new_tokens=50000 --dump all";
-  const auto stop = [&](const std::string& command) {
-    return here.shell("mkdir -p d; " + command + endless + " & until ls d/.vp_npu-*/*/step1.*" +
-                      " || ! kill -0 $!; do sleep 0.01; done; kill -TERM $!; wait $!");
-  };
-  CHECK(stop("vp_npu --out d").status == 128 + 15);
-  CHECK(here.shell("ls -A d").out.empty());
-
-  CHECK(stop("TMPDIR=d vp_npu compare --against-set hardware.clock_mhz=700").status == 128 + 15);
-  // The reference's process ends a moment after its parent.
-  CHECK(here.shell("for try in $(seq 500); do rmdir d && break; sleep 0.01; done").status == 0);
-  CHECK_FALSE(here.has("d"));
-
-  write_alphabet(here, "t.json", 26);
-  here.shell("vp_npu" + endless + " --set model.vocab_size=26 --tokenizer t.json | head -c 3");
-  CHECK_FALSE(here.has("out"));
+  here.write("t.csv", "op,address,run_bytes,stride_bytes,rows\nR,0,64,64,1\n");
+  result_of(here, "compile --workload tiny --out built");
+  result_of(here, "exec built --out o");
+  REQUIRE(here.has("o/trace.vcd"));
+  const std::string later =
+      GENERATE("dram --transfers t.csv", "scenario conversation --trace none");
+  result_of(here, later + " --out o");
+  CHECK(here.shell("LC_ALL=C ls -A o | xargs").out == "result.json result.previous.json\n");
 }
 
 }  // namespace

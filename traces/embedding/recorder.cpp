@@ -1,12 +1,13 @@
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 
 #include "include/vp_npu/context.hpp"
 #include "include/vp_npu/traces.hpp"
 #include "models/arch/config/hardware_builder.hpp"
+#include "models/arch/output/whole_file.hpp"
 #include "models/arch/result_format.hpp"
 #include "models/npu/npu.hpp"
 #include "traces/embedding/inference_watcher.hpp"
@@ -27,14 +28,6 @@ std::vector<std::uint32_t> of_first_sequence(std::vector<std::uint32_t> words) {
   const auto is_another = [](std::uint32_t word) { return word >> VP_NPU_TOKEN_BITS != 0; };
   words.erase(std::remove_if(words.begin(), words.end(), is_another), words.end());
   return words;
-}
-
-template <class Fill>
-void write_file(const std::filesystem::path& file, Fill fill) {
-  std::ofstream out(file, std::ios::binary);
-  fill(out);
-  out.close();
-  if (!out) throw std::runtime_error(file.string() + ": cannot write");
 }
 
 }  // namespace
@@ -131,11 +124,13 @@ std::string Recorder::result_json() const {
 }
 
 void Recorder::write_result(const std::filesystem::path& file) const {
-  write_file(file, [&](std::ostream& out) { out << result_json(); });
+  replace_file(file, result_json());
 }
 
 void Recorder::write_report(const std::filesystem::path& file) const {
-  write_file(file, [&](std::ostream& out) { parts_->report.write(parts_->result(), {}, out); });
+  std::ostringstream page;
+  parts_->report.write(parts_->result(), {}, page);
+  replace_file(file, page.str());
 }
 
 double Recorder::figure(const std::string& json_pointer) const {

@@ -6,8 +6,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::string_view kEnding = "\n]}\n";
-
 // Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -25,6 +23,7 @@ std::string microseconds(std::int64_t time_ns) {
 
 PerfettoWriter::PerfettoWriter(TraceFile& file) : file_(file) {
   file_.append(R"({"displayTimeUnit":"ns","traceEvents":[)");
+  file_.set_ending("\n]}\n");
 }
 
 PerfettoWriter::Group PerfettoWriter::add_group(std::string_view name) {
@@ -64,18 +63,12 @@ void PerfettoWriter::set(Counter counter, Picoseconds time, std::int64_t value) 
   state.value = value;
 }
 
-void PerfettoWriter::flush() {
-  file_.sync(kEnding);
-}
-
 void PerfettoWriter::finish() {
   for (CounterState& counter : counters_) write_change(counter);
-  file_.append(kEnding);
 }
 
 void PerfettoWriter::write(std::string_view event) {
-  file_.append(separator_);
-  file_.append(event);
+  file_.append(separator_, event);
   separator_ = ",\n";
 }
 

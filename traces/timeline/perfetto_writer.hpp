@@ -36,7 +36,6 @@ class PerfettoWriter {
   // Only the last value at each time is written, and only if it is new.
   void set(Counter counter, Picoseconds time, std::int64_t value);
 
-  void flush();  // the file is valid JSON until more is written
   void finish();
 
  private:

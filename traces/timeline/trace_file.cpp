@@ -1,10 +1,8 @@
 #include "traces/timeline/trace_file.hpp"
 
-#include <cerrno>
-#include <stdexcept>
-#include <system_error>
 #include <utility>
 
+#include "models/arch/output/output_error.hpp"
 #include "models/arch/units.hpp"
 
 namespace vp_npu {
@@ -19,11 +17,12 @@ TraceFile::TraceFile(std::filesystem::path path) : path_(std::move(path)) {
   file_.open(path_, std::ios::binary);
   note_failure();
   check();
+  can_seek_ = file_.tellp() >= 0;
 }
 
-void TraceFile::append(std::string_view text) {
+void TraceFile::append(std::string_view text, std::string_view more) {
   if (!is_open()) return;
-  buffer_ += text;
+  buffer_.append(text).append(more);
   if (buffer_.size() >= kBufferBytes) flush();
 }
 
@@ -38,34 +37,31 @@ void TraceFile::overwrite(std::int64_t position, std::string_view text) {
   note_failure();
 }
 
-void TraceFile::sync(std::string_view ending) {
+void TraceFile::flush() {
   if (!is_open()) return;
-  flush();
-  file_ << ending << std::flush;
-  file_.seekp(flushed_);
+  flushed_ = size();
+  const bool ends = can_seek_ && !ending_.empty();
+  if (ends) buffer_ += ending_;
+  file_ << buffer_ << std::flush;
+  if (ends) file_.seekp(flushed_);
   note_failure();
+  buffer_.clear();
 }
 
 void TraceFile::close() {
   if (!is_open()) return;
+  buffer_ += std::exchange(ending_, {});
   flush();
   file_.close();
   note_failure();
 }
 
 void TraceFile::check() const {
-  if (!failure_.empty()) throw std::runtime_error(path_.string() + ": cannot write: " + failure_);
-}
-
-void TraceFile::flush() {
-  file_ << buffer_;
-  note_failure();
-  flushed_ = size();
-  buffer_.clear();
+  if (failure_) throw OutputError(path_, failure_);
 }
 
 void TraceFile::note_failure() {
-  if (file_.fail() && failure_.empty()) failure_ = std::generic_category().message(errno);
+  if (file_.fail() && !failure_) failure_ = last_system_error();
 }
 
 }  // namespace vp_npu

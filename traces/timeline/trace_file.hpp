@@ -6,38 +6,43 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace vp_npu {
 
 // Writes never throw, because they happen inside the simulation; `check` tells of a failure.
 class TraceFile {
  public:
-  // With an empty path, everything is dropped. Throws std::runtime_error.
+  // With an empty path, everything is dropped. Throws OutputError.
   explicit TraceFile(std::filesystem::path path);
 
   bool is_open() const { return file_.is_open(); }
   std::int64_t size() const { return flushed_ + static_cast<std::int64_t>(buffer_.size()); }
 
-  void append(std::string_view text);
+  // What closes the format. It follows each piece that goes to the disk, so that the file opens
+  // even if the process is killed.
+  void set_ending(std::string_view ending) { ending_ = ending; }
+
+  // The two go to the disk together.
+  void append(std::string_view text, std::string_view more = {});
   // The bytes must lie within what one call of `append` wrote.
   void overwrite(std::int64_t position, std::string_view text);
 
-  // Puts all onto the disk, and then `ending`. What is appended next replaces that, and must in the
-  // end be no shorter.
-  void sync(std::string_view ending = {});
+  void flush();
 
   void close();
-  void check() const;  // throws std::runtime_error if a write failed
+  void check() const;  // throws OutputError if a write failed
 
  private:
-  void flush();
   void note_failure();
 
   std::filesystem::path path_;
   std::ofstream file_;
+  bool can_seek_ = false;
   std::string buffer_;
+  std::string ending_;
   std::int64_t flushed_ = 0;
-  std::string failure_;
+  std::error_code failure_;
 };
 
 }  // namespace vp_npu

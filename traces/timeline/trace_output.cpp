@@ -28,8 +28,11 @@ void TraceOutput::fill_in(const OpenReading& reading, std::int64_t value) {
 }
 
 void TraceOutput::flush() {
-  vcd_file_.sync();
-  perfetto_.flush();
+  vcd_file_.flush();
+  perfetto_file_.flush();
+}
+
+void TraceOutput::check() const {
   vcd_file_.check();
   perfetto_file_.check();
 }
@@ -39,8 +42,7 @@ void TraceOutput::finish(Picoseconds time) {
   perfetto_.finish();
   vcd_file_.close();
   perfetto_file_.close();
-  vcd_file_.check();
-  perfetto_file_.check();
+  check();
 }
 
 std::int64_t megabytes_per_second(double bytes, Picoseconds duration) {

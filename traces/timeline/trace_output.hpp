@@ -60,10 +60,9 @@ class TraceOutput {
   OpenReading leave_open(Gauge gauge, Picoseconds time);
   void fill_in(const OpenReading& reading, std::int64_t value);
 
-  // Make both files readable so far, or complete them. Both throw std::runtime_error if a write
-  // failed.
   void flush();
-  void finish(Picoseconds time);
+  void check() const;             // throws OutputError if a write failed
+  void finish(Picoseconds time);  // likewise
 
  private:
   std::int64_t size_bytes() const { return vcd_file_.size() + perfetto_file_.size(); }

@@ -46,11 +46,17 @@ TraceSummary TraceRecorder::finish() {
   return {filter_.admitted(), commands_total_, coverage_};
 }
 
+void TraceRecorder::flush() {
+  output_.flush();
+  output_.check();
+}
+
 TraceRecorder::Tracks& TraceRecorder::declare_tracks(const EngineLayout& layout) {
   if (tracks_) return *tracks_;
   Tracks& tracks = tracks_.emplace(output_, layout, overview_bytes_);
   if (has_power_meter_) tracks.power.emplace(output_, overview_bytes_);
   output_.vcd().end_declarations();
+  output_.flush();  // from here on both files open, however the process ends
   if (early_interrupt_) tracks.overview.mark_interrupt(true, *early_interrupt_);
   if (tracks.power) tracks.power->span_began(now_);
   return tracks;

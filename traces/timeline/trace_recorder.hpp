@@ -32,16 +32,17 @@ struct TraceSummary {
 
 class TraceRecorder : public Listener {
  public:
-  // Throws std::runtime_error if a file cannot be created.
+  // Throws OutputError if a file cannot be created.
   explicit TraceRecorder(const TraceOptions& options);
   TraceRecorder(const TraceRecorder&) = delete;
   TraceRecorder& operator=(const TraceRecorder&) = delete;
   ~TraceRecorder() override;  // completes the files if `finish` was not called
 
-  // Completes the files, wherever the run stopped. Throws std::runtime_error if a write failed.
+  // Completes the files, wherever the run stopped. Throws OutputError if a write failed.
   TraceSummary finish();
   // Makes them readable as far as they go, and throws likewise.
-  void flush() { output_.flush(); }
+  void flush();
+  void check_files() const { output_.check(); }
 
   void launch_started(const Launch& launch, Picoseconds time) override;
   void launch_finished(bool faulted, std::int64_t instructions, Picoseconds time) override;

@@ -142,6 +142,13 @@ Stream decode_tables(const std::uint8_t* bytes) {
 
 Stream decode_stream(const Bytes& bytes, const std::string& file) {
   const vp_npu_stream_problem problem = vp_npu_check_stream(bytes.data(), bytes.size());
+  if (problem == VP_NPU_STREAM_OTHER_VERSION) {
+    throw InputError(
+        {file},
+        fmt::format("the stream has format version {}, and this vp_npu reads {}",
+                    vp_npu_read32(&bytes[VP_NPU_HEADER_VERSION]), VP_NPU_STREAM_VERSION),
+        "update vp_npu, or compile it again with this one");
+  }
   if (problem != VP_NPU_STREAM_OK)
     throw InputError({file}, vp_npu_stream_problem_text(problem), kRemedy);
   Stream stream = decode_tables(bytes.data());

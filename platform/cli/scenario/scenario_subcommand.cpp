@@ -7,6 +7,8 @@
 #include "models/arch/config/wording.hpp"
 #include "models/arch/result_format.hpp"
 #include "platform/cli/console.hpp"
+#include "platform/cli/earlier_output.hpp"
+#include "platform/cli/run_traces.hpp"
 #include "platform/cli/scenario/step_report.hpp"
 #include "platform/cli/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -15,7 +17,6 @@
 #include "platform/soc/helper.hpp"
 #include "platform/soc/soc.hpp"
 #include "traces/check/hazard_monitor.hpp"
-#include "traces/timeline/trace_recorder.hpp"
 
 namespace vp_npu {
 namespace {
@@ -37,8 +38,7 @@ class ScenarioRun {
       : options_(options), device_(hardware), soc_(*device_.detail().soc()) {
     Probe& probe = soc_.npu().probe();
     probe.attach(statistics_);
-    if (const std::optional<TraceOptions> traces = staged_traces(options, files))
-      probe.attach(recorder_.emplace(*traces));
+    if (options.vcd || options.perfetto) probe.attach(recorder_.emplace(options, files));
     if (!options.check) return;
     probe.attach(monitor_);
     soc_.gpu()->share_writes_with(probe);
@@ -78,7 +78,7 @@ class ScenarioRun {
   void finish(Result& result) {
     result["total_ms"] = Board::now_ms();
     if (options_.check) report_hazards(monitor_, gpu_monitor_, options_, result);
-    if (recorder_) add_trace_summary(recorder_->finish(), result);
+    if (recorder_) add_trace_summary(recorder_->complete(), result);
   }
 
  private:
@@ -100,7 +100,7 @@ class ScenarioRun {
   Device device_;
   Soc& soc_;
   Statistics statistics_{soc_.npu().probe(), hardware()};
-  std::optional<TraceRecorder> recorder_;
+  std::optional<RunTraces> recorder_;
   HazardMonitor monitor_, gpu_monitor_;
 };
 
@@ -113,7 +113,7 @@ ExitStatus run_scenario(const Options& options) {
   const HardwareDescription hardware = hardware_of(options, scenario);
   OutputFolder files(options.out.empty() ? std::filesystem::path("out") / scenario.name
                                          : options.out);
-  files.retire(kResultFile, kPreviousResultFile);
+  retire_result(files);
   ScenarioRun run(options, hardware, files);
   const auto show = [&](const std::string& text) {
     if (!options.json) print_output(inert(text));
@@ -139,7 +139,6 @@ ExitStatus run_scenario(const Options& options) {
     }
   }
   run.finish(result);
-  add_viewer_file(options, files);
   add_host_usage(result);
   files.write(kResultFile, [&](std::ostream& out) { out << result_text(result); });
   files.commit();

@@ -7,7 +7,9 @@
 
 #include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
+#include "models/arch/output/output_error.hpp"
 #include "platform/cli/console.hpp"
+#include "platform/cli/interruption.hpp"
 #include "platform/cli/output_folder.hpp"
 #include "platform/cli/result.hpp"
 #include "platform/cli/subcommands.hpp"
@@ -73,6 +75,8 @@ class SweepRun {
       for (const auto& [inputs, reason] : failures_) log_line(options_, LogLevel::kError, reason);
       return failures_.empty() ? ExitStatus::kDone : ExitStatus::kFaulted;
     }
+    check_writable();
+    set_state_of_files("The finished points are kept, and the same command goes on from them.");
     const SlurmArray slurm(folder_ / "slurm");
     if (!slurm.job_id().empty()) {
       log_line(options_, LogLevel::kInfo, "waiting for the earlier Slurm job " + slurm.job_id());
@@ -95,7 +99,7 @@ class SweepRun {
     if (options_.share) return file;
     OutputFolder files(file.parent_path());
     files.write(file.filename(), [&](std::ostream& out) { out << sweep_.inline_workload; });
-    files.commit();
+    files.commit(state_of_files());
     return file;
   }
 
@@ -106,6 +110,9 @@ class SweepRun {
       throw std::runtime_error("no point of the sweep can run: " + points_.front().refusal);
     return folder_ / kPointsFolder;
   }
+
+  // Before any work is done for the table.
+  void check_writable() const { const OutputFolder trial(folder_); }
 
   // Points with equal inputs count once.
   Indices missing() const {
@@ -127,8 +134,10 @@ class SweepRun {
       const Point& point = points_[due[turn]];
       store_.keep(point.inputs, run_point(point));
     };
-    run_in_processes(due.size(), jobs, work, [&](std::size_t turn, const std::string& failure) {
-      if (!failure.empty()) failures_[points_[due[turn]].inputs] = failure;
+    run_in_processes(due.size(), jobs, work, [&](std::size_t turn, const ProcessEnding& ending) {
+      const std::string& inputs = points_[due[turn]].inputs;
+      if (ending.write_error) throw OutputError(store_.file_of(inputs), ending.write_error);
+      if (!ending.failure.empty()) failures_[inputs] = ending.failure;
       progress.show(++done);
     });
   }
