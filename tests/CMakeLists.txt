@@ -21,6 +21,17 @@ add_subdirectory(input)
 add_subdirectory(package)
 add_subdirectory(validation)
 
+# vp_npu_program_test(NAME MODULE [VARIABLE=VALUE]...) runs a unittest module of the calling folder.
+find_package(Python3 REQUIRED)
+function(vp_npu_program_test name module)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module})
+  set(modules ${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/support)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${modules} VP_NPU=$<TARGET_FILE:vp_npu> ${ARGN})
+endfunction()
+add_subdirectory(compatibility)
+add_subdirectory(failures)
+
 add_executable(skeleton EXCLUDE_FROM_ALL bench/skeleton.cpp)
 vp_npu_warnings(skeleton)
 target_link_libraries(skeleton PRIVATE vp_npu::models)

@@ -9,7 +9,7 @@ target_include_directories(twin PRIVATE ${examples}/shared_dram)
 target_link_libraries(twin PRIVATE vp_npu::runtime vp_npu::traces)
 # These are here for the lint.
 add_library(consumers OBJECT EXCLUDE_FROM_ALL compiler_only/compile.cpp models_only/models_only.cpp
-            own_model/own_model.cpp device/conversation.cpp)
+            own_model/own_model.cpp)
 target_link_libraries(consumers PRIVATE vp_npu::models)
 add_library(planted STATIC planted.cpp)
 target_link_libraries(planted PRIVATE vp_npu::models)

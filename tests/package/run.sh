@@ -97,8 +97,11 @@ build_outside platform/examples/minimal
 check minimal "$outside/minimal/build/minimal_soc"
 build_outside platform/examples/shared_dram
 check shared_dram "$outside/shared_dram/build/shared_dram"
-build_outside tests/package/device
-[[ $("$outside/device/build/conversation") == 7 ]] || fail "the second turn did not find the first"
+
+step "the frozen clients"
+build_outside tests/compatibility/clients
+VP_NPU=$prefix/bin/vp_npu VP_NPU_CLIENTS=$outside/clients/build \
+  PYTHONPATH=$root/tests/compatibility:$root/tests/support quietly python3 -B -m unittest test_clients
 
 step "the plug-ins, in our program and in an integrator's"
 build_outside platform/examples/plugin

@@ -13,6 +13,7 @@
 #include "models/dram/dram_models.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/system/workspace.hpp"
+#include "tests/support/file_size_limit.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -163,6 +164,26 @@ TEST_CASE("a compiled context refuses what it cannot run") {
   space.write("context.json", "somebody else's");
   CHECK(refuses([&] { compile_to_folder({"tiny.json"}, space.path()); }, "context.json"));
   CHECK(space.read("context.json") == "somebody else's");
+}
+
+TEST_CASE("the library's writers leave earlier files whole on a full disk") {
+  const Workspace space;
+  const std::filesystem::path folder = space.path() / "o";
+  PolledNpu soc(HardwareDescription::load());
+  const Recorder recorder(soc.npu);
+  const std::vector<std::function<void()>> writers{
+      [&] { compile_to_folder({"tiny.json"}, folder); },
+      [&] { recorder.write_result(folder / "result.json"); },
+      [&] { recorder.write_report(folder / "report.html"); }};
+  for (const auto& write : writers) write();
+  const auto state = [&] { return space.shell("cd o && ls -A && cksum *").out; };
+  const std::string before = state();
+  for (const auto& write : writers) {
+    CHECK(contains(message_without_room<InputError>(100, write), "cannot write: File too large"));
+    CHECK(state() == before);
+  }
+  CHECK(contains(message_of<InputError>([&] { recorder.write_result("/dev/full"); }),
+                 "/dev/full: cannot write: No space left on device; free some space"));
 }
 
 TEST_CASE("a loaded context gives the same tokens whatever the memory held") {

@@ -1,15 +1,14 @@
 #include "traces/timeline/trace_recorder.hpp"
 
-#include <csignal>
 #include <cstdlib>
 #include <fstream>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "models/arch/config/input_error.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/traces/synthetic_run.hpp"
 #include "tests/unit/traces/trace_readers.hpp"
+#include "tests/support/file_size_limit.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -286,16 +285,8 @@ TEST_CASE("A trace file that cannot be written is an error, and no path is no fi
   CHECK(none.finish().commands_traced == 0);
   CHECK(none.finish().commands_total == 1);
 
-  // A limit on the size of files stands in for a full disk.
   TraceRecorder cramped({{}, folder.path / "json"});
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit tight{16, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const std::string message = message_of<std::runtime_error>([&] { cramped.finish(); });
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
+  const std::string message = message_without_room<std::runtime_error>(16, [&] { cramped.finish(); });
   CHECK(contains(message, "json: cannot write: File too large"));
 }
 
