@@ -38,6 +38,7 @@ function(vp_npu_library name)
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${target} PUBLIC ${ARG_LINKS})
   vp_npu_warnings(${target})
+  vp_npu_sanitize_library(${name})
   # Plug-ins and shared SoC models link these. Without interposition, inlining is as in a program.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)

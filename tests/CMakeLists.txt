@@ -12,11 +12,17 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "VP_NPU_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";VP_NPU_PROGRAM_DIR=\"$<TARGET_FILE_DIR:vp_npu>\"")
 add_dependencies(vp_npu_tests vp_npu)
 target_link_libraries(vp_npu_tests PRIVATE vp_npu::contract Catch2::Catch2 rapidcheck)
-include(accellera/accellera.cmake)
+add_subdirectory(fuzz)
+if(NOT VP_NPU_SANITIZE)
+  include(accellera/accellera.cmake)
+endif()
 add_subdirectory(plugins)
 
 # SystemC elaborates once per process, and CTest gives each test case its own.
 catch_discover_tests(vp_npu_tests PROPERTIES TIMEOUT 300 ENVIRONMENT SYSTEMC_DISABLE_COPYRIGHT_MESSAGE=1)
+if(VP_NPU_SANITIZE)
+  return()
+endif()
 add_subdirectory(input)
 add_subdirectory(package)
 add_subdirectory(validation)

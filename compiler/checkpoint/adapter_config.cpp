@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <regex>
 
 namespace vp_npu {
@@ -12,6 +13,13 @@ constexpr std::int64_t kDefaultRank = 8;
 constexpr double kDefaultAlpha = 8;
 // std::regex recurses for each character of a pattern, and a SystemC thread's stack is small.
 constexpr std::size_t kMaxPatternLength = 1000;
+constexpr double kMaxExpandedLength = 4000;
+// libstdc++'s usual matcher backtracks without a limit.
+#ifdef __GLIBCXX__
+constexpr auto kPatternSyntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
+#else
+constexpr auto kPatternSyntax = std::regex::ECMAScript;
+#endif
 
 constexpr std::array<std::pair<const char*, const char*>, 11> kRefusedAdapterOptions{{
     {"use_dora", "DoRA"},
@@ -52,13 +60,26 @@ ConfigSection read_plain_lora(const std::filesystem::path& path) {
   return config;
 }
 
+// At most, once repeats such as {2,8} are written out.
+double expanded_length(const std::string& pattern) {
+  double length = pattern.size();
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '{') continue;
+    char* rest = nullptr;
+    const double least = std::strtoull(&pattern[at + 1], &rest, 10);
+    const double most = *rest == ',' ? std::strtoull(rest + 1, nullptr, 10) : 0;
+    length *= std::max({least, most, 1.0});
+  }
+  return length;
+}
+
 std::function<bool(const std::string&)> matcher_of(const std::string& pattern,
                                                    const Origin& origin) {
   const char* remedy = "write a simpler one, or name the modules one by one";
-  if (pattern.size() > kMaxPatternLength)
+  if (pattern.size() > kMaxPatternLength || expanded_length(pattern) > kMaxExpandedLength)
     throw InputError(origin, "this regular expression is too long", remedy);
   try {
-    return [expression = std::regex(pattern)](const std::string& module) {
+    return [expression = std::regex(pattern, kPatternSyntax)](const std::string& module) {
       return std::regex_match(module, expression);
     };
   } catch (const std::regex_error&) {

@@ -11,7 +11,23 @@
 #include "models/arch/config/input_error.hpp"
 #include "models/arch/units.hpp"
 
+#ifdef VP_NPU_SANITIZE
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace vp_npu {
+namespace {
+
+// ASan does not know where a mapped file ends within its last page.
+void guard_last_page([[maybe_unused]] const MappedFile& file, [[maybe_unused]] bool is_guarded) {
+#ifdef VP_NPU_SANITIZE
+  const std::size_t rest = round_up(file.size(), ::sysconf(_SC_PAGESIZE)) - file.size();
+  const auto mark = is_guarded ? __asan_poison_memory_region : __asan_unpoison_memory_region;
+  mark(file.data() + file.size(), rest);
+#endif
+}
+
+}  // namespace
 
 MappedFile::MappedFile(const std::filesystem::path& path) : path_(path.string()) {
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
@@ -32,9 +48,11 @@ MappedFile::MappedFile(const std::filesystem::path& path) : path_(path.string())
     throw InputError({path_}, "cannot be read (" + cause + ")",
                      "check the path and the file's permissions");
   }
+  guard_last_page(*this, true);
 }
 
 MappedFile::~MappedFile() {
+  guard_last_page(*this, false);
   if (size_ > 0) ::munmap(start_, size_);
 }
 

@@ -19,6 +19,8 @@ using Json = nlohmann::json;
 
 // Room for some 30,000 tensors.
 constexpr std::uint64_t kMaxHeaderBytes = 4 * kMiB;
+// Each takes a hundred bytes once it is parsed, and a tensor needs three.
+constexpr std::int64_t kMaxHeaderBrackets = 1 << 18;
 
 // A link that leads nowhere counts, so that it is reported and not taken for a model without
 // weights.
@@ -43,6 +45,16 @@ std::string_view header_of(const MappedFile& file) {
   return file.text().substr(sizeof length, length);
 }
 
+Json parse_header(std::string_view header, const std::string& path) {
+  const auto opens = [](char byte) { return byte == '[' || byte == '{'; };
+  if (std::count_if(header.begin(), header.end(), opens) > kMaxHeaderBrackets)
+    throw InputError({path}, "the header has too many lists and objects", kDownloadAgain);
+  Json entries = Json::parse(header, nullptr, false);
+  if (!entries.is_object())
+    throw InputError({path}, "the header is not a JSON object", kDownloadAgain);
+  return entries;
+}
+
 bool has_sizes(const Json& entry, const char* key) {
   return entry.contains(key) && entry[key].is_array() &&
          std::all_of(entry[key].begin(), entry[key].end(),
@@ -57,10 +69,7 @@ bool is_tensor(const Json& entry) {
 void add_file(const fs::path& path, TensorTable& table) {
   const auto file = std::make_shared<const MappedFile>(path);
   const std::string_view header = header_of(*file);
-  const Json entries = Json::parse(header, nullptr, false);
-  if (!entries.is_object()) {
-    throw InputError({file->path()}, "the header is not a JSON object", kDownloadAgain);
-  }
+  const Json entries = parse_header(header, file->path());
   const std::uint64_t data_start = sizeof(std::uint64_t) + header.size();
   const std::uint64_t data_bytes = file->size() - data_start;
   std::uint64_t last_end = 0;

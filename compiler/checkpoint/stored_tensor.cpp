@@ -41,7 +41,8 @@ std::string shape_text(const TensorShape& shape) {
 
 TensorData checked_data(const StoredTensor& tensor, const TensorShape& shape) {
   const TensorType* type = find_tensor_type(tensor.type);
-  if (type == nullptr) {
+  // Only GGUF, which states no sizes, has blocks. Elsewhere they could lie across a matrix's rows.
+  if (type == nullptr || (type->block_elements > 1 && tensor.size_bytes)) {
     refuse_tensor(tensor, "tensor type " + printable(tensor.type) + " is not supported",
                   "use safetensors in F32, F16 or BF16, or GGUF in " + one_of(tensor_type_names()));
   }

@@ -5,6 +5,12 @@
 #include "models/common/sram_claim.hpp"
 
 namespace vp_npu {
+namespace {
+
+// Half of what 63 bits hold, which leaves room for the commands under way. In picoseconds, 53 days.
+constexpr std::uint64_t kLastTick = std::uint64_t{1} << 62;
+
+}  // namespace
 
 Engine::Engine(const sc_core::sc_module_name& name, const ComponentContext& context, Unit unit)
     : sc_module(name),
@@ -60,6 +66,8 @@ void Engine::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& de
     if (info_of(extension->command->opcode()).unit != unit_) {
       throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the opcode is for another kind of engine");
     }
+    if (clock_.now().value() > kLastTick)
+      throw DeviceFault(VP_NPU_FAULT_WATCHDOG, "simulated time is about to overflow");
     delay = execute(*extension->command, extension->work);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
   } catch (const DeviceFault& fault) {

@@ -78,6 +78,8 @@ struct OperandAdder {
 
   void operator()(const Operand& operand, std::int64_t rows, std::int64_t cols) const {
     check(operand);
+    // Rows that overlap could otherwise fit an SRAM with more work than can be counted.
+    require(fit(kTransferBits, rows * cols), "an operand has 2^32 elements or more");
     if (operand.block_cols == 0 || cols <= operand.block_cols) {
       add_blocks(operand, rows, cols, 0, 1);
     } else {

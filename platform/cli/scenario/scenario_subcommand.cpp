@@ -38,7 +38,7 @@ class ScenarioRun {
       : options_(options), device_(hardware), soc_(*device_.detail().soc()) {
     Probe& probe = soc_.npu().probe();
     probe.attach(statistics_);
-    if (options.vcd || options.perfetto) probe.attach(recorder_.emplace(options, files));
+    if (options.vcd || options.perfetto) probe.attach(recorder_.emplace(options, options.window, files));
     if (!options.check) return;
     probe.attach(monitor_);
     soc_.gpu()->share_writes_with(probe);

@@ -58,8 +58,7 @@ std::string Decoder::finish(DecodeState& state) const {
 }
 
 std::string Decoder::bytes_of(std::string_view spelling, bool first) const {
-  std::string text(spelling);
-  for (const Rewrite& replace : replacements_) text = replace(text);
+  std::string text = rewritten(spelling, replacements_);
   if (metaspace_) {
     const bool prepended = first && metaspace_->prepend != Metaspace::Prepend::kNever;
     text = replace_all(text, metaspace_->mark, prepended ? "" : " ");

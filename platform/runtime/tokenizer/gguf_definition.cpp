@@ -47,6 +47,7 @@ Vocabulary read_vocabulary(const GgufFile& file, std::vector<TokenType>& types) 
     }
     if (types[id] != TokenType::kUnused) vocabulary.add(tokens[id], id);
   }
+  expect(vocabulary.has_spellings(), file, "tokens", "are all empty or unused");
   return vocabulary;
 }
 

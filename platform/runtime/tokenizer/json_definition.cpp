@@ -137,7 +137,7 @@ Definition read_json_definition(const std::filesystem::path& path) {
   Definition definition{path.string(), std::move(reader.vocabulary), {}, settings};
   const Field model = definition.root()["model"];
   check_model(model);
-  if (definition.vocabulary.size() == 0) model["vocab"].refuse("must map tokens to their ids");
+  if (!definition.vocabulary.has_spellings()) model["vocab"].refuse("must map tokens to their ids");
   add_merges(definition, reader.merges);
 
   Json& options = settings->at("model");

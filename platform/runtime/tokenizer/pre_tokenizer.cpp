@@ -1,6 +1,7 @@
 #include "platform/runtime/tokenizer/pre_tokenizer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "platform/runtime/tokenizer/byte_spelling.hpp"
 #include "platform/runtime/tokenizer/pattern.hpp"
@@ -112,9 +113,12 @@ Metaspace::Metaspace(const Field& stage) : mark(stage["replacement"].text()) {
 }
 
 PreTokenizer::PreTokenizer(const Field& field) {
+  bool spells_bytes = false;
   for (const Field& stage : field.stages("pretokenizers")) {
     const std::string type = stage["type"].text();
     if (type == "ByteLevel") {
+      // Each would double the length of all but ASCII.
+      if (std::exchange(spells_bytes, true)) stage["type"].refuse("may appear only once");
       add_byte_level(stage, steps_);
     } else if (type == "Metaspace") {
       steps_.push_back(metaspace_step(stage));

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFileName = "tokenizer.json";
-// BPE counts a word's symbols in 32 bits, and normalisation can lengthen a text elevenfold.
+// BPE counts a word's symbols in 32 bits, and normalisation can lengthen a text fifteenfold.
 constexpr std::size_t kMaxTextBytes = std::size_t{256} << 20;
 
 tokenizing::Definition read_definition(const fs::path& path) {
@@ -112,7 +112,7 @@ TokenIds Tokenizer::encode_next_turn(const std::string& text, const std::string&
                                      bool has_ended) const {
   const auto format = tokenizing::find_chat_format(parts_->definition, parts_->added, family);
   TokenIds ids = parts_->encode_turn(format.end_of_turn + format.again, text, format);
-  if (has_ended) ids.erase(ids.begin());
+  if (has_ended && !ids.empty()) ids.erase(ids.begin());
   return ids;
 }
 

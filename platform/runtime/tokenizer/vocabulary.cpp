@@ -1,5 +1,6 @@
 #include "platform/runtime/tokenizer/vocabulary.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace vp_npu::tokenizing {
@@ -11,9 +12,9 @@ void Vocabulary::add(std::string_view spelling, std::uint32_t id) {
   text_ += spelling;
 
   std::uint32_t& slot = slots_[slot_of(spelling)];
-  if (slot != kNoToken) return;
-  slot = id;
-  if (2 * ++used_slots_ <= slots_.size()) return;
+  const bool is_new = slot == kNoToken;
+  slot = std::min(slot, id);
+  if (!is_new || 2 * ++used_slots_ <= slots_.size()) return;
   const auto old = std::exchange(slots_, std::vector<std::uint32_t>(2 * slots_.size(), kNoToken));
   for (const std::uint32_t each : old) {
     if (each != kNoToken) slots_[slot_of(this->spelling(each))] = each;

@@ -14,9 +14,10 @@ constexpr std::uint32_t kNoToken = UINT32_MAX;
 // Spellings and ids, both ways. Three flat arrays, which go back to the system when freed.
 class Vocabulary {
  public:
-  // `id` is below kMaxTokens and has no spelling yet. Of equal spellings, the first is found.
+  // `id` is below kMaxTokens and has no spelling yet. Of equal spellings, the lowest id is found.
   void add(std::string_view spelling, std::uint32_t id);
 
+  bool has_spellings() const { return used_slots_ != 0; }
   std::uint32_t size() const { return places_.size(); }  // one past the highest id
   std::uint32_t find(std::string_view spelling) const;   // or kNoToken
   std::string_view spelling(std::uint32_t id) const;     // empty for an id without a token

@@ -21,7 +21,6 @@ sc_core::sc_time nanoseconds(std::int64_t count) {
 
 Hardware hardware_with(const NpuRig::Settings& settings) {
   Hardware hardware = default_hardware(builtin_models().catalogue());
-  hardware.moves_data = true;
   for (const auto& [name, value] : settings) hardware.platform.values.at(name) = value;
   return hardware;
 }
@@ -102,8 +101,13 @@ class NpuRig::Platform : public sc_core::sc_module, public Listener {
 };
 
 NpuRig::NpuRig(const Settings& settings, bool binds_reset)
-    : platform_(std::make_unique<Platform>(sc_core::sc_gen_unique_name("platform"), *this,
-                                           hardware_with(settings), binds_reset)) {}
+    : NpuRig(hardware_with(settings), /*moves_data=*/true, binds_reset) {}
+
+NpuRig::NpuRig(Hardware hardware, bool moves_data, bool binds_reset) {
+  hardware.moves_data = moves_data;
+  platform_ = std::make_unique<Platform>(sc_core::sc_gen_unique_name("platform"), *this,
+                                         std::move(hardware), binds_reset);
+}
 
 NpuRig::~NpuRig() = default;
 

@@ -31,6 +31,7 @@ class NpuRig {
   };
 
   explicit NpuRig(const Settings& settings = {}, bool binds_reset = true);
+  NpuRig(Hardware hardware, bool moves_data, bool binds_reset);
   ~NpuRig();
 
   // `host` becomes a thread that starts after opening the driver. It may CHECK but not REQUIRE.

@@ -1,3 +1,4 @@
+#include "models/arch/builtin/descriptions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/npu/npu_rig.hpp"
 
@@ -34,6 +35,17 @@ TEST_CASE("the DMA limit holds for all engines of all cores together") {
   rig.simulate([&] {
     CHECK(rig.run({section, section}) == VP_NPU_OK);
     CHECK(rig.commands.back().end_ns == Approx(4 * 100'000).epsilon(0.01));  // a byte a nanosecond
+  });
+}
+
+TEST_CASE("a launch faults before simulated time overflows") {
+  NpuRig rig(default_hardware(builtin_catalogue()), /*moves_data=*/false, /*binds_reset=*/true);
+  rig.simulate([&] {
+    // 2^31 bytes at 1 MB/s take 2147 s, and 2^62 ps are 2147.5 times that.
+    CHECK(rig.run({"SET_OPERATING_POINT b=1\nLOOP_BEGIN count=10000\n"
+                   "LOAD run_bytes=4096 rows=0x80000 planes=1\nLOOP_END"}) == VP_NPU_FAULTED);
+    CHECK(contains(rig.fault_detail(), "time is about to overflow"));
+    CHECK(rig.commands.size() == 2148);
   });
 }
 
