@@ -1,15 +1,13 @@
 #include "models/command_processor/engine_queues.hpp"
 
-#include <algorithm>
 #include <fmt/core.h>
 
-#include "models/common/clock.hpp"
 #include "models/common/command_extension.hpp"
 #include "models/probe/probe.hpp"
 
 namespace vp_npu {
 
-EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Thread& sequencer,
+EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Actor& sequencer,
                            std::size_t depth, const Clock& clock, Probe& probe)
     : synchroniser_(synchroniser),
       sequencer_(sequencer),
@@ -17,16 +15,20 @@ EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Thread& seq
       clock_(clock),
       probe_(probe) {}
 
+EngineQueues::Queue::Queue(EngineQueues& all, Engine& its_engine)
+    : owner(all), engine(its_engine), slots(all.depth_), extension(new CommandExtension) {
+  execution.core = actor.core = all.sequencer_.core;
+  actor.queue = static_cast<QueueId>(all.size());
+  extension->must_not_wait = all.synchroniser_.scheduler().runs_ahead();
+  payload.set_command(tlm::TLM_IGNORE_COMMAND);
+  payload.set_extension(extension);
+}
+
 void EngineQueues::add_engine(Engine& engine) {
-  Queue& queue = *queues_.emplace_back(std::make_unique<Queue>());
-  queue.thread.core = sequencer_.core;
-  queue.thread.queue = static_cast<QueueId>(queues_.size() - 1);
-  queue.engine = &engine;
-  queue.slots.resize(depth_);
-  synchroniser_.add(queue.thread);
-  const std::string name =
-      fmt::format("core{}_{}_queue", sequencer_.core, queue_name(queue.thread.queue));
-  sc_core::sc_spawn([this, &queue] { serve(queue); }, name.c_str());
+  Queue& queue = *queues_.emplace_back(std::make_unique<Queue>(*this, engine));
+  synchroniser_.add_task(
+      queue.actor, queue,
+      fmt::format("core{}_{}_queue", sequencer_.core, queue_name(queue.actor.queue)));
 }
 
 void EngineQueues::await_room(const std::function<bool()>& refill) {
@@ -35,80 +37,104 @@ void EngineQueues::await_room(const std::function<bool()>& refill) {
   awaited_queue_ = kNothing;
 }
 
-void EngineQueues::push(QueueId id, const sc_core::sc_time& issued) {
-  Queue& queue = *queues_[id];
-  Slot& slot = queue.slots[queue.tail];
-  slot.issued = issued;
-  state_.program_counter = slot.command.offset;
-  if (++queue.tail == depth_) queue.tail = 0;
-  ++queued_;
-  if (++state_.queue_depths[id] == 1) synchroniser_.wake(queue.thread);
-}
-
 void EngineQueues::drain() {
   while (queued_ > 0) synchroniser_.sleep(sequencer_);
 }
 
-void EngineQueues::serve(Queue& queue) {
-  auto* extension = new CommandExtension;  // the payload frees it
-  tlm::tlm_generic_payload payload;
-  payload.set_command(tlm::TLM_IGNORE_COMMAND);
-  payload.set_extension(extension);
+void EngineQueues::Queue::step() {
   for (;;) {
-    while (state_.queue_depths[queue.thread.queue] == 0) synchroniser_.sleep(queue.thread);
-    run(queue, payload, *extension);
-    offer_room(queue);
+    if (stage == Stage::kEngine && !owner.finish(*this)) return;
+    if (stage == Stage::kIssue && !owner.await_issue(*this)) return;
+    if (stage == Stage::kSignals && !owner.start(*this)) return;
   }
 }
 
-void EngineQueues::run(Queue& queue, tlm::tlm_generic_payload& payload,
-                       CommandExtension& extension) {
-  const Slot& slot = queue.slots[queue.head];
-  const Instruction& instruction = *slot.command.instruction;
-  const sc_core::sc_time& now = clock_.now();
-  if (slot.issued > now) sc_core::wait(slot.issued - now);
+inline bool EngineQueues::await_issue(Queue& queue) {
+  if (state_.queue_depths[queue.actor.queue] == 0) return !synchroniser_.fall_asleep(queue.actor);
+  if (queue.head->issued > clock_.now()) {
+    synchroniser_.scheduler().schedule(queue, queue.head->issued);
+    return false;
+  }
+  queue.at_head = clock_.now_ps();
+  queue.stage = Stage::kSignals;
+  return true;
+}
 
-  const Picoseconds at_head = clock_.to_ps(std::max(slot.issued, now));
-  if (!synchroniser_.take(queue.thread, slot.command, slot.issued)) return pop(queue);
-  Execution execution{&slot.command, queue.thread.core};
-  execution.start = execution.end = instruction.waits.empty() ? at_head : clock_.now_ps();
-  execution.blocked = execution.start - at_head;
-  execution.blocked_by = queue.thread.woken_by->queue;
-  execution.blocked_by_core = queue.thread.woken_by->core;
+inline bool EngineQueues::start(Queue& queue) {
+  const Command& command = queue.head->command;
+  if (!synchroniser_.take(queue.actor, command, queue.head->issued))
+    return !synchroniser_.fall_asleep(queue.actor);
+  if (synchroniser_.fault()) return drop(queue);
+  Execution& execution = queue.execution;
+  execution.command = &command;
+  execution.start = execution.end = clock_.now_ps();
+  execution.blocked = execution.start - queue.at_head;
+  execution.blocked_by = queue.actor.woken_by->queue;
+  execution.blocked_by_core = queue.actor.woken_by->core;
   probe_.emit(&Listener::command_started, execution, state_);
 
-  if (instruction.opcode != Opcode::kSync) {
-    extension.command = &slot.command;
+  queue.stage = Stage::kEngine;
+  CommandExtension& extension = *queue.extension;
+  if (command.opcode() == Opcode::kSync) {
     extension.work = {};
-    payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-    sc_core::sc_time delay;
-    queue.engine->b_transport(payload, delay);
-    if (!payload.is_response_ok()) {
-      const DeviceFault fault =
-          extension.fault.value_or(DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the engine refused it"));
-      extension.fault.reset();
-      synchroniser_.abort({fault.code(), slot.command.offset,
-                           fmt::format("{} on {}: {}", info_of(instruction.opcode).name,
-                                       synchroniser_.name_of(queue.thread), fault.what())});
-      return pop(queue);
-    }
-    if (delay != sc_core::SC_ZERO_TIME) sc_core::wait(delay);
-    execution.work = extension.work;
-    execution.end = clock_.now_ps();
+    return true;
   }
-  synchroniser_.give(queue.thread, instruction);
-  pop(queue);  // the slot stays intact until the room is offered
-  probe_.emit(&Listener::command_finished, execution, state_);
+  extension.command = &command;
+  queue.payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  sc_core::sc_time delay;
+  queue.engine.b_transport(queue.payload, delay);
+  if (queue.payload.is_response_ok()) return continue_after(queue, delay);
+  report_refusal(queue);
+  return drop(queue);
 }
 
-void EngineQueues::pop(Queue& queue) {
-  if (++queue.head == depth_) queue.head = 0;
-  --state_.queue_depths[queue.thread.queue];
+inline bool EngineQueues::finish(Queue& queue) {
+  CommandExtension& extension = *queue.extension;
+  if (extension.unsettled != nullptr &&
+      !continue_after(queue, extension.unsettled->time_left(extension))) {
+    return false;
+  }
+  Execution& execution = queue.execution;
+  execution.work = extension.work;
+  if (execution.command->opcode() != Opcode::kSync) execution.end = clock_.now_ps();
+  synchroniser_.give(queue.actor, *execution.command->instruction);
+  pop(queue);  // the slot stays intact until the room is offered
+  probe_.emit(&Listener::command_finished, execution, state_);
+  offer_room(queue);
+  return true;
+}
+
+inline bool EngineQueues::continue_after(Queue& queue, const sc_core::sc_time& delay) {
+  if (delay.value() == 0) return true;
+  synchroniser_.scheduler().schedule(queue, clock_.now() + delay);
+  return false;
+}
+
+[[gnu::cold]] void EngineQueues::report_refusal(Queue& queue) {
+  const Command& command = queue.head->command;
+  const DeviceFault fault =
+      std::exchange(queue.extension->fault, std::nullopt)
+          .value_or(DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the engine refused it"));
+  synchroniser_.abort({fault.code(), command.offset,
+                       fmt::format("{} on {}: {}", info_of(command.opcode()).name,
+                                   synchroniser_.name_of(queue.actor), fault.what())});
+}
+
+[[gnu::cold]] bool EngineQueues::drop(Queue& queue) {
+  pop(queue);
+  offer_room(queue);
+  return true;
+}
+
+inline void EngineQueues::pop(Queue& queue) {
+  queue.head = queue.after(queue.head);
+  queue.stage = Stage::kIssue;
+  --state_.queue_depths[queue.actor.queue];
   --queued_;
 }
 
-void EngineQueues::offer_room(const Queue& queue) {
-  if (awaited_queue_ == queue.thread.queue) {
+inline void EngineQueues::offer_room(const Queue& queue) {
+  if (awaited_queue_ == queue.actor.queue) {
     if (!synchroniser_.fault() && (*refill_)()) return;
     awaited_queue_ = kNothing;
     synchroniser_.wake(sequencer_);

@@ -1,5 +1,5 @@
-// A core's command queues. Each has a thread that runs its commands in order on one engine; the
-// sequencer's thread fills them.
+// A core's command queues. Each is a task that runs its commands in order on one engine; the
+// sequencer fills them.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,6 @@
 
 namespace vp_npu {
 
-class Clock;
 class Probe;
 struct CommandExtension;
 
@@ -20,7 +19,7 @@ class EngineQueues {
  public:
   using Engine = tlm::tlm_blocking_transport_if<>;
 
-  EngineQueues(Synchroniser& synchroniser, Synchroniser::Thread& sequencer, std::size_t depth,
+  EngineQueues(Synchroniser& synchroniser, Synchroniser::Actor& sequencer, std::size_t depth,
                const Clock& clock, Probe& probe);
 
   // During elaboration, in the order of the queue ids.
@@ -32,14 +31,20 @@ class EngineQueues {
   // The place for the queue's next command. If it is null, the sequencer now waits for that queue.
   Command* reserve(QueueId id) {
     awaited_queue_ = state_.queue_depths[id] == depth_ ? id : kNothing;
-    Queue& queue = *queues_[id];
-    return awaited_queue_ == kNothing ? &queue.slots[queue.tail].command : nullptr;
+    return awaited_queue_ == kNothing ? &queues_[id]->tail->command : nullptr;
   }
-  // When there is room, the engine's thread calls `refill`, which spares two switches of thread for
+  // When there is room, the queue's task calls `refill`, which spares two switches of thread for
   // most commands. This returns once that gives false, or after a fault.
   void await_room(const std::function<bool()>& refill);
   // The reserved command may start at `issued`.
-  void push(QueueId id, const sc_core::sc_time& issued);
+  void push(QueueId id, const sc_core::sc_time& issued) {
+    Queue& queue = *queues_[id];
+    queue.tail->issued = issued;
+    state_.program_counter = queue.tail->command.offset;
+    queue.tail = queue.after(queue.tail);
+    ++queued_;
+    if (++state_.queue_depths[id] == 1) synchroniser_.wake(queue.actor);
+  }
   void drain();
 
  private:
@@ -48,23 +53,43 @@ class EngineQueues {
     sc_core::sc_time issued;
   };
 
-  struct Queue {
-    Synchroniser::Thread thread;
-    Engine* engine = nullptr;
+  // What the command at the head of a queue waits for.
+  enum class Stage : std::uint8_t { kIssue, kSignals, kEngine };
+
+  struct Queue final : Scheduler::Task {
+    Queue(EngineQueues& all, Engine& its_engine);
+
+    void step() override;
+    Slot* after(Slot* slot) { return slot == &slots.back() ? slots.data() : slot + 1; }
+
+    EngineQueues& owner;
+    Engine& engine;
     std::vector<Slot> slots;
-    std::size_t head = 0;
-    std::size_t tail = 0;
+    Slot* head = slots.data();
+    Slot* tail = slots.data();
+    Stage stage = Stage::kIssue;
+    Picoseconds at_head = 0;
+    Execution execution;
+    Synchroniser::Actor actor;
+    CommandExtension* extension;  // the payload frees it
+    tlm::tlm_generic_payload payload;
   };
 
   static constexpr int kNothing = -1;
 
-  void serve(Queue& queue);
-  void run(Queue& queue, tlm::tlm_generic_payload& payload, CommandExtension& extension);
+  // One for each stage. These give false if the queue has to sleep or to let time pass.
+  bool await_issue(Queue& queue);
+  bool start(Queue& queue);
+  bool finish(Queue& queue);
+  bool continue_after(Queue& queue, const sc_core::sc_time& delay);
+  bool drop(Queue& queue);
+
+  void report_refusal(Queue& queue);
   void pop(Queue& queue);
   void offer_room(const Queue& queue);
 
   Synchroniser& synchroniser_;
-  Synchroniser::Thread& sequencer_;
+  Synchroniser::Actor& sequencer_;
   std::size_t depth_;
   const Clock& clock_;
   Probe& probe_;

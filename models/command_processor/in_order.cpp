@@ -24,7 +24,7 @@ class InOrderCommandProcessor : public CommandProcessor {
         probe_(context.probe),
         cores_(static_cast<int>(hardware_.cores())),
         launch_time_(clock_.cycles(context.parameters.integer("launch_cycles"))),
-        synchroniser_(cores_),
+        synchroniser_(cores_, clock_),
         pending_(cores_) {
     for (int core = 0; core < cores_; ++core) {
       sequencers_.emplace_back(core, context, synchroniser_);
@@ -63,9 +63,9 @@ class InOrderCommandProcessor : public CommandProcessor {
   void follow(int core) {
     Sequencer& sequencer = sequencers_[core];
     for (;;) {
-      while (pending_[core] == nullptr) synchroniser_.sleep(sequencer.thread());
+      while (pending_[core] == nullptr) synchroniser_.sleep(sequencer.actor());
       run_section(core);
-      if (running_ == 0) synchroniser_.wake(sequencers_.front().thread());
+      if (running_ == 0) synchroniser_.wake(sequencers_.front().actor());
     }
   }
 
@@ -75,10 +75,10 @@ class InOrderCommandProcessor : public CommandProcessor {
     running_ = sections.size();
     for (std::size_t core = 0; core < sections.size(); ++core) {
       pending_[core] = &sections[core];
-      synchroniser_.wake(sequencers_[core].thread());
+      synchroniser_.wake(sequencers_[core].actor());
     }
     run_section(0);
-    while (running_ > 0) synchroniser_.sleep(sequencers_.front().thread());
+    while (running_ > 0) synchroniser_.sleep(sequencers_.front().actor());
     probe_.emit(&Listener::launch_finished, synchroniser_.fault().has_value(), instructions_,
                 clock_.now_ps());
   }

@@ -15,9 +15,30 @@ InstructionBuffer::InstructionBuffer(std::int64_t capacity_bytes, const Section&
       fetch_(std::move(fetch)),
       code_(end_ - base_),
       resident_(ceil_div(end_, kLineBytes)),
-      decoded_index_(end_ - base_) {}
+      by_offset_(end_ - base_) {}
+
+void InstructionBuffer::fetch(std::int64_t offset) {
+  if (offset >= end_ || by_offset_[offset - base_] == nullptr) decode(offset);
+  Decoded& decoded = *by_offset_[offset - base_];
+  bring_in(offset, decoded.length);
+  decoded.resident_at = fetches_;  // even if it is longer than the buffer
+}
+
+bool InstructionBuffer::is_resident(std::size_t offset, std::size_t length) const {
+  for (std::size_t line = offset / kLineBytes; line * kLineBytes < offset + length; ++line) {
+    if (resident_[line] == 0) return false;
+  }
+  return true;
+}
+
+void InstructionBuffer::bring_in(std::size_t offset, std::size_t length) {
+  for (std::size_t line = offset / kLineBytes; line * kLineBytes < offset + length; ++line) {
+    if (resident_[line] == 0) fetch_line(line);
+  }
+}
 
 void InstructionBuffer::fetch_line(std::size_t line) {
+  ++fetches_;
   for (std::size_t rival = line % capacity_lines_; rival < resident_.size();
        rival += capacity_lines_) {
     resident_[rival] = rival == line ? 1 : 0;
@@ -36,11 +57,9 @@ void InstructionBuffer::decode(std::int64_t offset) {
   bring_in(offset, std::min(length, available));
 
   Instruction instruction = decode_instruction(&code_[offset - base_], available);
-  const OpcodeInfo& info = info_of(instruction.opcode);
-  decoded_.push_back({std::move(instruction), static_cast<std::uint32_t>(length),
-                      static_cast<std::uint32_t>(fields_of(info.format).size()),
-                      info.unit != Unit::kSequencer});
-  decoded_index_[offset - base_] = static_cast<std::uint32_t>(decoded_.size());
+  const bool for_engine = info_of(instruction.opcode).unit != Unit::kSequencer;
+  by_offset_[offset - base_] = &decoded_.emplace_back(Decoded{
+      PreparedInstruction(std::move(instruction)), static_cast<std::uint32_t>(length), for_engine});
 }
 
 }  // namespace vp_npu

@@ -7,6 +7,7 @@
 #include <functional>
 #include <vector>
 
+#include "models/arch/isa/control_state.hpp"
 #include "models/arch/isa/stream.hpp"
 
 namespace vp_npu {
@@ -15,11 +16,10 @@ class InstructionBuffer {
  public:
   static constexpr std::uint32_t kLineBytes = 512;
 
-  struct Decoded {
-    Instruction instruction;
+  struct Decoded : PreparedInstruction {
     std::uint32_t length;
-    std::uint32_t field_count;
     bool for_engine;
+    std::uint64_t resident_at = 0;  // the count of fetches at which its lines were last found
   };
 
   // Reads bytes of the stream, by offset.
@@ -28,41 +28,32 @@ class InstructionBuffer {
 
   InstructionBuffer(std::int64_t capacity_bytes, const Section& section, Fetch fetch);
 
-  // The reference lives as long as the buffer. Throws DeviceFault.
-  const Decoded& at(std::int64_t offset) {
-    if (offset >= end_ || decoded_index_[offset - base_] == 0) decode(offset);
-    const Decoded& decoded = decoded_[decoded_index_[offset - base_] - 1];
-    bring_in(offset, decoded.length);
-    return decoded;
-  }
+  // Puts the instruction at hand. Throws DeviceFault.
+  void fetch(std::int64_t offset);
 
-  // Likewise, but null if that would take a fetch or a decoding.
-  const Decoded* at_hand(std::int64_t offset) const {
-    if (offset >= end_ || decoded_index_[offset - base_] == 0) return nullptr;
-    const Decoded& decoded = decoded_[decoded_index_[offset - base_] - 1];
-    for (std::int64_t line = offset / kLineBytes; line * kLineBytes < offset + decoded.length;
-         ++line) {
-      if (resident_[line] == 0) return nullptr;
-    }
-    return &decoded;
+  // Null if it needs `fetch`. It lives as long as the buffer.
+  const Decoded* at_hand(std::int64_t offset) {
+    Decoded* decoded = offset < end_ ? by_offset_[offset - base_] : nullptr;
+    if (decoded == nullptr || decoded->resident_at == fetches_) return decoded;
+    if (!is_resident(offset, decoded->length)) return nullptr;
+    decoded->resident_at = fetches_;
+    return decoded;
   }
 
  private:
   void decode(std::int64_t offset);
+  bool is_resident(std::size_t offset, std::size_t length) const;
+  void bring_in(std::size_t offset, std::size_t length);
   void fetch_line(std::size_t line);
-  void bring_in(std::size_t offset, std::size_t length) {
-    for (std::size_t line = offset / kLineBytes; line * kLineBytes < offset + length; ++line) {
-      if (resident_[line] == 0) fetch_line(line);
-    }
-  }
 
   std::size_t capacity_lines_;
   std::uint32_t base_;  // the offset of the section's first line
   std::uint32_t end_;
   Fetch fetch_;
-  Bytes code_;                                // from `base_`, as far as fetched
-  std::vector<std::uint8_t> resident_;        // by line
-  std::vector<std::uint32_t> decoded_index_;  // like `code_`; counts from 1
+  Bytes code_;                          // from `base_`, as far as fetched
+  std::vector<std::uint8_t> resident_;  // by line
+  std::uint64_t fetches_ = 0;
+  std::vector<Decoded*> by_offset_;  // like `code_`
   std::deque<Decoded> decoded_;
 };
 

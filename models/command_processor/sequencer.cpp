@@ -7,7 +7,6 @@
 
 #include "firmware/little_endian.h"
 #include "models/arch/isa/bad_command.hpp"
-#include "models/arch/isa/control_state.hpp"
 #include "models/common/clock.hpp"
 #include "models/common/plain_access.hpp"
 #include "models/probe/probe.hpp"
@@ -17,18 +16,8 @@ namespace {
 
 using sc_core::sc_time_stamp;
 
-// Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
-constexpr std::uint64_t kMaxRunAhead = 4096;
-
 [[noreturn]] void refuse_engine(QueueId queue) {
   refuse_command("this NPU has no engine " + queue_name(queue));
-}
-
-// Those that `execute` does itself.
-bool may_wait(Opcode opcode) {
-  return opcode == Opcode::kEnd || opcode == Opcode::kWait || opcode == Opcode::kWriteToken ||
-         opcode == Opcode::kCall || opcode == Opcode::kSetOperatingPoint ||
-         opcode == Opcode::kScalarLoad || opcode == Opcode::kScalarStore;
 }
 
 }  // namespace
@@ -40,15 +29,15 @@ Sequencer::Sequencer(int core, const ComponentContext& context, Synchroniser& sy
       issue_cycles_(context.parameters.integer("issue_cycles")),
       operator_cycles_(context.parameters.integer("operator_cycles")),
       buffer_bytes_(context.parameters.integer("instruction_buffer_kb") * kKiB),
-      queues_(synchroniser, thread_, context.parameters.integer("queue_depth"), clock_, probe_),
+      queues_(synchroniser, actor_, context.parameters.integer("queue_depth"), clock_, probe_),
       fetched_bytes_(probe_.counter("command_processor.fetched_bytes")) {
-  thread_.core = core;
+  actor_.core = core;
 }
 
 void Sequencer::connect(LaunchControl& control, Memory& memory) {
   control_ = &control;
   memory_ = &memory;
-  synchroniser_.add(thread_);
+  synchroniser_.add_thread(actor_);
 }
 
 void Sequencer::fetch_tables(Address address, std::uint8_t* bytes, std::int64_t length) {
@@ -81,72 +70,94 @@ std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section
   return static_cast<std::int64_t>(sequence_ - first_sequence);
 }
 
+inline Sequencer::Action Sequencer::action_of(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kEnd:
+    case Opcode::kWait:
+      return &Sequencer::drain_and_meet;
+    case Opcode::kWriteToken:
+      return &Sequencer::write_token;
+    case Opcode::kCall:
+      return &Sequencer::call_host;
+    case Opcode::kSetOperatingPoint:
+      return &Sequencer::set_operating_point;
+    case Opcode::kScalarLoad:
+    case Opcode::kScalarStore:
+      return &Sequencer::access_scalar;
+    default:
+      return nullptr;
+  }
+}
+
 void Sequencer::issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators) {
-  const std::function<bool()> refill = [&] { return issue_at_hand(code, state); };
-  Command own;
+  Obstacle obstacle{};
+  const std::function<bool()> issue_until_full = [&] {
+    obstacle = issue_at_hand(code, state, operators);
+    return obstacle == Obstacle::kFullQueue;
+  };
   operator_id_ = 0;
   while (!synchroniser_.fault()) {
-    const InstructionBuffer::Decoded& decoded = code.at(offset_);
-    const Instruction& instruction = decoded.instruction;
-    if (instruction.operator_id != operator_id_) {
-      check_operator(instruction, operators);
-      operator_id_ = instruction.operator_id;
-      if (operator_id_ != 0 && operator_time_ != sc_core::SC_ZERO_TIME) launch_operator();
-    }
-    if (decoded.for_engine && instruction.queue >= queues_.size()) refuse_engine(instruction.queue);
-    Command* command = decoded.for_engine ? queues_.reserve(instruction.queue) : &own;
-    if (command == nullptr) {
-      queues_.await_room(refill);
-      if (refusal_) std::rethrow_exception(std::exchange(refusal_, nullptr));
-      continue;
-    }
-    if (synchroniser_.fault()) return;
-    issue(decoded, *command, state);
-    if (sequence_ % kMaxRunAhead == 0) catch_up();
-
-    const std::int64_t next = offset_ + decoded.length;
-    if (decoded.for_engine) {
-      queues_.push(instruction.queue, local_time_);
-      offset_ = next;
-    } else {
-      offset_ = execute(own, next, state);
-      if (instruction.opcode == Opcode::kEnd) return;
+    if (issue_until_full()) queues_.await_room(issue_until_full);
+    switch (obstacle) {
+      case Obstacle::kFullQueue:  // and a fault
+        break;
+      case Obstacle::kFetch:
+        code.fetch(offset_);
+        break;
+      case Obstacle::kOperator:
+        launch_operator();
+        break;
+      case Obstacle::kYield:
+        catch_up();
+        break;
+      case Obstacle::kAction:
+        (this->*action_of(own_.opcode()))(own_, state);
+        if (own_.opcode() == Opcode::kEnd) return;
+        offset_ = after_own_;
+        break;
+      case Obstacle::kRefusal:
+        std::rethrow_exception(std::exchange(refusal_, nullptr));
     }
   }
 }
 
-// The same, in an engine's thread. True if it came to a full queue, and false at anything that only
-// the sequencer's own thread can do.
-bool Sequencer::issue_at_hand(const InstructionBuffer& code, ControlState& state) try {
-  Command own;
-  for (;;) {
+// Never waits or throws, so a queue's task can call it too.
+Sequencer::Obstacle Sequencer::issue_at_hand(InstructionBuffer& code, ControlState& state,
+                                             std::size_t operators) try {
+  while (sequence_ < next_yield_) {
     const InstructionBuffer::Decoded* decoded = code.at_hand(offset_);
-    if (decoded == nullptr || (sequence_ + 1) % kMaxRunAhead == 0) return false;
+    if (decoded == nullptr) return Obstacle::kFetch;
     const Instruction& instruction = decoded->instruction;
-    if (instruction.operator_id != operator_id_) return false;
+    if (instruction.operator_id != operator_id_) {
+      check_operator(instruction, operators);
+      operator_id_ = instruction.operator_id;
+      if (operator_id_ != 0 && operator_time_ != sc_core::SC_ZERO_TIME) return Obstacle::kOperator;
+    }
     const std::int64_t next = offset_ + decoded->length;
     if (decoded->for_engine) {
-      if (instruction.queue >= queues_.size()) return false;
+      if (instruction.queue >= queues_.size()) refuse_engine(instruction.queue);
       Command* command = queues_.reserve(instruction.queue);
-      if (command == nullptr) return true;
+      if (command == nullptr) return Obstacle::kFullQueue;
       issue(*decoded, *command, state);
       queues_.push(instruction.queue, local_time_);
       offset_ = next;
     } else {
-      if (may_wait(instruction.opcode)) return false;
-      issue(*decoded, own, state);
-      offset_ = state.execute(own, next);
+      issue(*decoded, own_, state);
+      after_own_ = next;
+      if (action_of(instruction.opcode) != nullptr) return Obstacle::kAction;
+      offset_ = state.execute(own_, next);
     }
   }
+  next_yield_ += kMaxRunAhead;
+  return Obstacle::kYield;
 } catch (const DeviceFault&) {
   refusal_ = std::current_exception();
-  return false;
+  return Obstacle::kRefusal;
 }
 
 inline void Sequencer::issue(const InstructionBuffer::Decoded& decoded, Command& command,
                              ControlState& state) {
-  state.issue(decoded.instruction, decoded.field_count, static_cast<std::uint32_t>(offset_),
-              command);
+  state.issue(decoded, static_cast<std::uint32_t>(offset_), command);
   command.sequence = ++sequence_;
   local_time_ = std::max(local_time_, clock_.now()) + issue_time_;
 }
@@ -156,7 +167,8 @@ void Sequencer::read_clock() {
   operator_time_ = clock_.cycles(operator_cycles_);
 }
 
-void Sequencer::set_operating_point(const Scalar& scalar) {
+void Sequencer::set_operating_point(const Command& command, ControlState& /*state*/) {
+  const auto scalar = command.as<Scalar>();
   queues_.drain();
   if (!may_act()) return;
   local_time_ = sc_time_stamp() + control_->set_operating_point({scalar.a, scalar.b});
@@ -169,51 +181,35 @@ void Sequencer::launch_operator() {
   local_time_ = std::max(local_time_, sc_time_stamp()) + operator_time_;
 }
 
-inline std::int64_t Sequencer::execute(const Command& command, std::int64_t next,
-                                       ControlState& state) {
-  switch (command.opcode()) {
-    case Opcode::kEnd:
-    case Opcode::kWait:
-      drain_and_meet(command);
-      return next;
-    case Opcode::kWriteToken: {
-      const auto token = static_cast<std::uint32_t>(command.as<Scalar>().a);
-      if (may_act() && control_->write_token(token))
-        probe_.emit(&Listener::token_written, token, clock_.now_ps());
-      return next;
-    }
-    case Opcode::kCall:
-      if (may_act()) control_->call(static_cast<std::uint32_t>(command.as<Scalar>().a));
-      return next;
-    case Opcode::kSetOperatingPoint:
-      set_operating_point(command.as<Scalar>());
-      return next;
-    case Opcode::kScalarLoad:
-    case Opcode::kScalarStore:
-      if (may_act()) access_scalar(command, state);
-      return next;
-    default:
-      return state.execute(command, next);
-  }
+void Sequencer::write_token(const Command& command, ControlState& /*state*/) {
+  const auto token = static_cast<std::uint32_t>(command.as<Scalar>().a);
+  if (may_act() && control_->write_token(token))
+    probe_.emit(&Listener::token_written, token, clock_.now_ps());
+}
+
+void Sequencer::call_host(const Command& command, ControlState& /*state*/) {
+  if (may_act()) control_->call(static_cast<std::uint32_t>(command.as<Scalar>().a));
 }
 
 // Signals come first, so that sequencers can wait for each other.
-void Sequencer::drain_and_meet(const Command& command) {
+void Sequencer::drain_and_meet(const Command& command, ControlState& /*state*/) {
   const Instruction& instruction = *command.instruction;
   queues_.drain();
   if (!may_act()) return;
   if (!instruction.signals.empty()) {
-    probe_.emit(&Listener::sequencer_signalled, thread_.core, command);
-    synchroniser_.give(thread_, instruction);
+    probe_.emit(&Listener::sequencer_signalled, actor_.core, command);
+    synchroniser_.give(actor_, instruction);
   }
   if (!instruction.waits.empty()) {
-    if (!synchroniser_.take(thread_, command, local_time_)) return;
-    probe_.emit(&Listener::sequencer_waited, thread_.core, command);
+    while (!synchroniser_.take(actor_, command, local_time_)) synchroniser_.sleep(actor_);
+    if (synchroniser_.fault()) return;
+    probe_.emit(&Listener::sequencer_waited, actor_.core, command);
   }
-  probe_.emit(&Listener::core_drained, thread_.core, command.scope, clock_.now_ps());
+  probe_.emit(&Listener::core_drained, actor_.core, command.scope, clock_.now_ps());
 }
 
 void Sequencer::access_scalar(const Command& command, ControlState& state) {
+  if (!may_act()) return;
   const auto scalar = command.as<Scalar>();
   if (scalar.bytes != 4 && scalar.bytes != 8) refuse_command("a scalar has 4 or 8 bytes");
   std::array<std::uint8_t, 8> bytes{};
@@ -230,7 +226,7 @@ void Sequencer::access(Direction direction, Address address, std::uint8_t* bytes
                        std::int64_t length) {
   transfer(direction, address, bytes, length);
   probe_.emit(&Listener::sequencer_accessed,
-              SequencerAccess{thread_.core, sequence_, static_cast<std::uint32_t>(offset_),
+              SequencerAccess{actor_.core, sequence_, static_cast<std::uint32_t>(offset_),
                               direction, address, length});
 }
 

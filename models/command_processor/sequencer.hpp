@@ -13,8 +13,6 @@
 
 namespace vp_npu {
 
-class ControlState;
-
 class Sequencer {
  public:
   using Memory = tlm::tlm_fw_transport_if<>;
@@ -26,7 +24,7 @@ class Sequencer {
   EngineQueues& queues() { return queues_; }
 
   // The rest is for the one thread that this stands for.
-  Synchroniser::Thread& thread() { return thread_; }
+  Synchroniser::Actor& actor() { return actor_; }
 
   // Reads the stream's tables, before listeners know of the launch. Throws DeviceFault.
   void fetch_tables(Address address, std::uint8_t* bytes, std::int64_t length);
@@ -36,14 +34,25 @@ class Sequencer {
   std::int64_t run(const LaunchRequest& request, const Section& section, std::size_t operators);
 
  private:
+  // Instructions between yields, so that a long loop of scalar work cannot freeze the platform.
+  static constexpr std::uint64_t kMaxRunAhead = 4096;
+
+  // An instruction that others see, and so may have to wait.
+  using Action = void (Sequencer::*)(const Command&, ControlState&);
+  static Action action_of(Opcode opcode);  // null for those that the control state runs
+
+  // What only the sequencer's own thread can deal with.
+  enum class Obstacle : std::uint8_t { kFullQueue, kFetch, kOperator, kYield, kAction, kRefusal };
+
   void issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators);
-  bool issue_at_hand(const InstructionBuffer& code, ControlState& state);
+  Obstacle issue_at_hand(InstructionBuffer& code, ControlState& state, std::size_t operators);
   void issue(const InstructionBuffer::Decoded& decoded, Command& command, ControlState& state);
   void read_clock();
   void launch_operator();
-  void set_operating_point(const Scalar& scalar);
-  std::int64_t execute(const Command& command, std::int64_t next, ControlState& state);
-  void drain_and_meet(const Command& command);
+  void drain_and_meet(const Command& command, ControlState& state);
+  void write_token(const Command& command, ControlState& state);
+  void call_host(const Command& command, ControlState& state);
+  void set_operating_point(const Command& command, ControlState& state);
   void access_scalar(const Command& command, ControlState& state);
   void access(Direction direction, Address address, std::uint8_t* bytes, std::int64_t length);
   void transfer(Direction direction, Address address, std::uint8_t* bytes, std::int64_t length);
@@ -60,14 +69,17 @@ class Sequencer {
   sc_core::sc_time issue_time_;  // these two at the clock that was last read
   sc_core::sc_time operator_time_;
   std::int64_t buffer_bytes_;
-  Synchroniser::Thread thread_;
+  Synchroniser::Actor actor_;
   EngineQueues queues_;
   std::int64_t& fetched_bytes_;
 
   std::int64_t offset_ = 0;
   std::uint16_t operator_id_ = 0;
-  std::exception_ptr refusal_;  // from an engine's thread
+  Command own_;  // the last that was for no engine
+  std::int64_t after_own_ = 0;
+  std::exception_ptr refusal_;
   std::uint64_t sequence_ = 0;
+  std::uint64_t next_yield_ = kMaxRunAhead;
   sc_core::sc_time local_time_;
 };
 

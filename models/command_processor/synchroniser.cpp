@@ -6,9 +6,16 @@
 
 namespace vp_npu {
 
-void Synchroniser::add(Thread& thread) {
-  threads_.push_back(&thread);
+void Synchroniser::add_thread(Actor& actor) {
+  actors_.push_back(&actor);
   ++awake_;
+}
+
+void Synchroniser::add_task(Actor& actor, Scheduler::Task& task, const std::string& name) {
+  actors_.push_back(&actor);
+  actor.task_ = &task;
+  actor.asleep_ = true;
+  scheduler_.add(task, name);
 }
 
 void Synchroniser::reset() {
@@ -16,26 +23,9 @@ void Synchroniser::reset() {
   fault_.reset();
 }
 
-void Synchroniser::sleep(Thread& thread) {
-  if (awake_ == 1 && !fault_) return abort(describe_deadlock());
-  --awake_;
-  thread.asleep_ = true;
-  sc_core::wait(thread.alarm_);
-}
-
-void Synchroniser::await_signal(Thread& thread, std::uint16_t semaphore, const Command& command,
-                                const sc_core::sc_time& issued) {
-  thread.blocked_ = &command;
-  thread.issued_ = issued;
-  thread.semaphore_ = semaphore;
-  thread.next_waiter_ = std::exchange(semaphores_[semaphore].first_waiter, &thread);
-  while (thread.blocked_ != nullptr && !fault_) sleep(thread);
-  thread.blocked_ = nullptr;
-}
-
-void Synchroniser::wake_waiters(Semaphore& semaphore, const Thread& signaller) {
+void Synchroniser::wake_waiters(Semaphore& semaphore, const Actor& signaller) {
   if (fault_) return;  // they have left without taking themselves off the list
-  for (Thread* waiter = std::exchange(semaphore.first_waiter, nullptr); waiter != nullptr;
+  for (Actor* waiter = std::exchange(semaphore.first_waiter, nullptr); waiter != nullptr;
        waiter = waiter->next_waiter_) {
     waiter->blocked_ = nullptr;
     waiter->woken_by = &signaller;
@@ -46,27 +36,27 @@ void Synchroniser::wake_waiters(Semaphore& semaphore, const Thread& signaller) {
 void Synchroniser::abort(FaultReport fault) {
   if (fault_) return;
   fault_ = std::move(fault);
-  for (Thread* thread : threads_) wake(*thread);
+  for (Actor* actor : actors_) wake(*actor);
 }
 
-std::string Synchroniser::name_of(const Thread& thread) const {
-  return engine_name(thread.core, thread.queue, cores_);
+std::string Synchroniser::name_of(const Actor& actor) const {
+  return engine_name(actor.core, actor.queue, cores_);
 }
 
-FaultReport Synchroniser::describe_deadlock() const {
+void Synchroniser::abort_for_deadlock() {
   FaultReport report{VP_NPU_FAULT_DEADLOCK, 0, "deadlock: nothing is running, and"};
-  const Thread* oldest = nullptr;
-  for (const Thread* thread : threads_) {
-    if (thread->blocked_ == nullptr) continue;
+  const Actor* oldest = nullptr;
+  for (const Actor* actor : actors_) {
+    if (actor->blocked_ == nullptr) continue;
     report.detail +=
         fmt::format("{} {} waits for s{} at offset {:#x}", oldest == nullptr ? "" : ",",
-                    name_of(*thread), thread->semaphore_, thread->blocked_->offset);
-    if (oldest == nullptr || thread->issued_ < oldest->issued_) {
-      oldest = thread;
-      report.offset = thread->blocked_->offset;
+                    name_of(*actor), actor->semaphore_, actor->blocked_->offset);
+    if (oldest == nullptr || actor->issued_ < oldest->issued_) {
+      oldest = actor;
+      report.offset = actor->blocked_->offset;
     }
   }
-  return report;
+  abort(std::move(report));
 }
 
 }  // namespace vp_npu

@@ -1,63 +1,96 @@
-// What the threads of all cores share: the semaphores, the first fault, and the count of those that
-// are awake. All asleep is a deadlock.
+// What the sequencers and queues of all cores share: the semaphores, the first fault, and the count
+// of those that are awake. All asleep is a deadlock.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <systemc>
+#include <utility>
 #include <vector>
 
 #include "models/command_processor/launch_control.hpp"
+#include "models/command_processor/scheduler.hpp"
 #include "models/probe/listener.hpp"
 
 namespace vp_npu {
 
 class Synchroniser {
  public:
-  // A queue's or a sequencer's thread, which can sleep until another of ours wakes it.
-  struct Thread {
+  // A sequencer's thread or a queue's task, which can sleep until another of ours wakes it.
+  struct Actor {
     int core = 0;
     QueueId queue = kSequencerQueue;
-    const Thread* woken_by = this;  // the last to signal a semaphore that it was waiting for
+    const Actor* woken_by = this;  // the last to signal a semaphore that it was waiting for
 
    private:
     friend class Synchroniser;
 
-    sc_core::sc_event alarm_;
+    Scheduler::Task* task_ = nullptr;
     bool asleep_ = false;
+    std::size_t waits_taken_ = 0;       // of its present command
     const Command* blocked_ = nullptr;  // while it waits for a semaphore, like the next three
     sc_core::sc_time issued_;
     std::uint16_t semaphore_ = 0;
-    Thread* next_waiter_ = nullptr;
+    Actor* next_waiter_ = nullptr;
+    sc_core::sc_event alarm_;  // of a thread
   };
 
-  explicit Synchroniser(int cores) : cores_(cores), semaphores_(kSemaphores) {}
+  Synchroniser(int cores, const Clock& clock)
+      : cores_(cores), clock_(clock), scheduler_(clock), semaphores_(kSemaphores) {}
 
-  // During elaboration. A thread starts awake.
-  void add(Thread& thread);
+  Scheduler& scheduler() { return scheduler_; }
+
+  // During elaboration. A thread starts awake, and a task asleep.
+  void add_thread(Actor& actor);
+  void add_task(Actor& actor, Scheduler::Task& task, const std::string& name);
   void reset();  // before a launch
 
-  // May return early, so callers check their condition again.
-  void sleep(Thread& thread);
-  void wake(Thread& thread) {
-    if (!thread.asleep_) return;
-    ++awake_;
-    thread.asleep_ = false;
-    thread.alarm_.notify();
+  // For a thread. May return early, so callers check their condition again.
+  void sleep(Actor& actor) {
+    if (fall_asleep(actor)) sc_core::wait(actor.alarm_);
   }
-
-  // Takes the command's waits in turn. False after a fault.
-  bool take(Thread& thread, const Command& command, const sc_core::sc_time& issued) {
-    for (const SemaphoreUse& use : command.instruction->waits) {
-      while (semaphores_[use.id].count < use.count && !fault_)
-        await_signal(thread, use.id, command, issued);
-      semaphores_[use.id].count -= use.count;
+  // For a task, which then ends its step. False if it is the last one awake, which is a fault.
+  bool fall_asleep(Actor& actor) {
+    if (awake_ == 1 && !fault_) {
+      abort_for_deadlock();
+      return false;
     }
-    return !fault_;
+    --awake_;
+    actor.asleep_ = true;
+    return true;
+  }
+  void wake(Actor& actor) {
+    if (!actor.asleep_) return;
+    ++awake_;
+    actor.asleep_ = false;
+    if (actor.task_ != nullptr) {
+      scheduler_.schedule(*actor.task_, clock_.now());
+    } else {
+      scheduler_.notify(actor.alarm_);
+    }
   }
 
-  void give(const Thread& signaller, const Instruction& instruction) {
+  // Takes the command's waits in turn. If this gives false, the actor sleeps and then calls again.
+  // After a fault nothing has to wait.
+  bool take(Actor& actor, const Command& command, const sc_core::sc_time& issued) {
+    const std::vector<SemaphoreUse>& waits = command.instruction->waits;
+    for (std::size_t index = actor.waits_taken_; index < waits.size(); ++index) {
+      const SemaphoreUse use = waits[index];
+      Semaphore& semaphore = semaphores_[use.id];
+      if (semaphore.count < use.count && !fault_) {
+        if (actor.blocked_ == nullptr) enlist(actor, use.id, command, issued);
+        actor.waits_taken_ = index;
+        return false;
+      }
+      semaphore.count -= use.count;
+    }
+    actor.waits_taken_ = 0;
+    actor.blocked_ = nullptr;
+    return true;
+  }
+
+  void give(const Actor& signaller, const Instruction& instruction) {
     for (const SemaphoreUse& use : instruction.signals) {
       Semaphore& semaphore = semaphores_[use.id];
       semaphore.count += use.count;
@@ -65,25 +98,32 @@ class Synchroniser {
     }
   }
 
-  // Wakes every thread, to drop the commands that have not started. Only the first fault is kept.
+  // Wakes every actor, to drop the commands that have not started. Only the first fault is kept.
   void abort(FaultReport fault);
   const std::optional<FaultReport>& fault() const { return fault_; }
 
-  std::string name_of(const Thread& thread) const;
+  std::string name_of(const Actor& actor) const;
 
  private:
   struct Semaphore {
     std::int64_t count = 0;
-    Thread* first_waiter = nullptr;
+    Actor* first_waiter = nullptr;
   };
 
-  void await_signal(Thread& thread, std::uint16_t semaphore, const Command& command,
-                    const sc_core::sc_time& issued);
-  void wake_waiters(Semaphore& semaphore, const Thread& signaller);
-  FaultReport describe_deadlock() const;
+  void enlist(Actor& actor, std::uint16_t semaphore, const Command& command,
+              const sc_core::sc_time& issued) {
+    actor.blocked_ = &command;
+    actor.issued_ = issued;
+    actor.semaphore_ = semaphore;
+    actor.next_waiter_ = std::exchange(semaphores_[semaphore].first_waiter, &actor);
+  }
+  void wake_waiters(Semaphore& semaphore, const Actor& signaller);
+  void abort_for_deadlock();
 
   int cores_;
-  std::vector<Thread*> threads_;
+  const Clock& clock_;
+  Scheduler scheduler_;
+  std::vector<Actor*> actors_;
   std::vector<Semaphore> semaphores_;
   int awake_ = 0;
   std::optional<FaultReport> fault_;

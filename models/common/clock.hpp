@@ -29,15 +29,23 @@ class Clock {
 
   double to_cycles(const sc_core::sc_time& time) const { return ticks(time) * cycles_per_tick_; }
   Picoseconds to_ps(const sc_core::sc_time& time) const {
-    return nearest(ticks(time) * ps_per_tick_);
+    return tick_is_ps_ ? static_cast<Picoseconds>(time.value())
+                       : nearest(ticks(time) * ps_per_tick_);
   }
-  // As sc_time_stamp, without a call into the kernel.
+  double to_ns(const sc_core::sc_time& time) const {
+    return static_cast<double>(to_ps(time)) * 1e-3;
+  }
+
+  // As sc_time_stamp, unless the scheduler runs ahead of the kernel.
   const sc_core::sc_time& now() const { return *now_; }
   Picoseconds now_ps() const { return to_ps(now()); }
   // Since time 0. It never goes back, whatever the frequency does.
   double now_cycles() const { return cycle_offset_ + to_cycles(now()); }
 
  private:
+  friend class Npu;
+  friend class Scheduler;
+
   static double ticks(const sc_core::sc_time& time) {
     return static_cast<double>(static_cast<std::int64_t>(time.value()));
   }
@@ -48,13 +56,15 @@ class Clock {
   // The product rounds to the nearest tick.
   sc_core::sc_time from_ticks(double count) const { return tick_ * count; }
 
-  const sc_core::sc_time* now_ = &sc_core::sc_time_stamp();
+  mutable const sc_core::sc_time* now_ = &sc_core::sc_time_stamp();
   sc_core::sc_time tick_ = sc_core::sc_get_time_resolution();
   double ps_per_tick_;
   double ticks_per_ps_;
   double ticks_per_cycle_;
   double cycles_per_tick_;
   double cycle_offset_ = 0;
+  bool tick_is_ps_ = tick_ == sc_core::sc_time(1, sc_core::SC_PS);
+  bool may_run_ahead_ = false;
 };
 
 }  // namespace vp_npu

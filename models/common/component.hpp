@@ -31,6 +31,7 @@ struct Implementation {
   ModelInfo info;
   Factory make;
   CostHook describe_costs;  // fills in the role's part of the compiler's cost model; may be empty
+  bool is_built_in = false;
 };
 
 // `Module` derives from its role's class and is constructed from a name and a context.

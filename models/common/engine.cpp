@@ -1,8 +1,8 @@
 #include "models/common/engine.hpp"
 
+#include <utility>
+
 #include "models/common/clock.hpp"
-#include "models/common/command_extension.hpp"
-#include "models/common/sram_claim.hpp"
 
 namespace vp_npu {
 namespace {
@@ -10,38 +10,42 @@ namespace {
 // Half of what 63 bits hold, which leaves room for the commands under way. In picoseconds, 53 days.
 constexpr std::uint64_t kLastTick = std::uint64_t{1} << 62;
 
+[[noreturn]] void throw_refusal(SramClaim& claim) {
+  throw std::exchange(claim.fault, std::nullopt)
+      .value_or(DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM refused it"));
+}
+
 }  // namespace
 
 Engine::Engine(const sc_core::sc_module_name& name, const ComponentContext& context, Unit unit)
     : sc_module(name),
       clock_(context.clock),
-      unit_(unit),
       moves_data_(context.hardware.moves_data),
       claim_(new SramClaim) {
+  for (const OpcodeInfo& info : opcode_table())
+    opcodes_[static_cast<std::size_t>(info.opcode)] = info.unit == unit;
   commands.register_b_transport(this, &Engine::b_transport);
   claim_payload_.set_command(tlm::TLM_IGNORE_COMMAND);
   claim_payload_.set_extension(claim_);
 }
 
-void Engine::send_claim(const Footprint& footprint, bool checks_only) {
+inline void Engine::send_claim(const Footprint& footprint, SramDemand* demand, bool checks_only) {
   claim_->footprint = &footprint;
+  claim_->demand = demand;
   claim_->checks_only = checks_only;
-  claim_->fault.reset();
   claim_payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay;
   sram->b_transport(claim_payload_, delay);
-  if (!claim_payload_.is_response_ok()) {
-    throw claim_->fault.value_or(DeviceFault(VP_NPU_FAULT_MEMORY_ERROR, "the SRAM refused it"));
-  }
+  if (!claim_payload_.is_response_ok()) throw_refusal(*claim_);
 }
 
 void Engine::check_sram(const Footprint& footprint) {
-  send_claim(footprint, true);
+  send_claim(footprint, nullptr, true);
 }
 
-sc_core::sc_time Engine::claim_sram(const Footprint& footprint, Work& work) {
+sc_core::sc_time Engine::claim_sram(CommandPlan& plan, Work& work) {
   claim_->engine_cycles = work.compute_cycles;
-  send_claim(footprint, false);
+  send_claim(plan.footprint, &plan.demand, false);
   work.sram_conflict_cycles = claim_->timing.conflict_cycles;
   work.sram_bytes = claim_->bytes;
   work.sram_end = claim_->end;
@@ -63,12 +67,12 @@ void Engine::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& de
   auto* extension = payload.get_extension<CommandExtension>();
   if (extension == nullptr) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
   try {
-    if (info_of(extension->command->opcode()).unit != unit_) {
+    if (!opcodes_[static_cast<std::size_t>(extension->command->opcode())]) {
       throw DeviceFault(VP_NPU_FAULT_BAD_COMMAND, "the opcode is for another kind of engine");
     }
     if (clock_.now().value() > kLastTick)
       throw DeviceFault(VP_NPU_FAULT_WATCHDOG, "simulated time is about to overflow");
-    delay = execute(*extension->command, extension->work);
+    delay = execute(*extension);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
   } catch (const DeviceFault& fault) {
     extension->fault = fault;

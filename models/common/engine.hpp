@@ -1,19 +1,18 @@
 // What the MAC array, the vector unit and the DMA engines have in common.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <systemc>
 #include <tlm>
 #include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
 
-#include "models/arch/isa/footprint.hpp"
+#include "models/common/command_extension.hpp"
+#include "models/common/command_plan.hpp"
 #include "models/common/component.hpp"
-#include "models/probe/listener.hpp"
 
 namespace vp_npu {
-
-struct SramClaim;
 
 // Has no process of its own: a command runs in the thread that sends it, one at a time.
 class Engine : public sc_core::sc_module {
@@ -30,7 +29,7 @@ class Engine : public sc_core::sc_module {
   // Claims the SRAM for a command that starts now and alone would take `work.compute_cycles`.
   // Fills in the SRAM's part of `work`, and gives the command's time. Throws DeviceFault for an
   // access out of range.
-  sc_core::sc_time claim_sram(const Footprint& footprint, Work& work);
+  sc_core::sc_time claim_sram(CommandPlan& plan, Work& work);
 
   // Throws what `claim_sram` would, and claims nothing.
   void check_sram(const Footprint& footprint);
@@ -39,14 +38,14 @@ class Engine : public sc_core::sc_module {
   std::uint8_t* sram_data(Address address = 0);
 
  private:
-  // Gives the time that the command still needs on return. May wait, and may throw DeviceFault.
-  virtual sc_core::sc_time execute(const Command& command, Work& work) = 0;
+  // Gives the time that the command still needs on return. May throw DeviceFault.
+  virtual sc_core::sc_time execute(CommandExtension& request) = 0;
 
-  void send_claim(const Footprint& footprint, bool checks_only);
+  void send_claim(const Footprint& footprint, SramDemand* demand, bool checks_only);
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 
   const Clock& clock_;
-  Unit unit_;
+  std::bitset<256> opcodes_;  // those of its unit
   bool moves_data_;
   tlm::tlm_generic_payload claim_payload_;
   SramClaim* claim_;  // the payload frees it

@@ -17,26 +17,30 @@ void SharedServer::Claim::withdraw() {
 
 std::size_t SharedServer::admit(double now_ns, double start_ns, double service_ns) {
   // Jobs that ended before anything could delay them need no replay.
-  const bool idle =
-      std::all_of(jobs_.begin(), jobs_.end(), [&](const Job& job) { return job.end_ns <= now_ns; });
-  if (idle) {
-    for (Job& job : jobs_) job.left_ns = 0;
-  } else {
-    serve(&Job::left_ns, now_ns);
-  }
+  const bool idle = last_end_ns_ <= now_ns;
+  if (!idle) serve(&Job::left_ns, now_ns);
   now_ns_ = now_ns;
 
-  std::size_t slot = 0;
-  while (slot < jobs_.size() && (jobs_[slot].claimed || jobs_[slot].left_ns > 0)) ++slot;
-  if (slot == jobs_.size()) jobs_.emplace_back();
-  jobs_[slot] = {start_ns, service_ns, 0, start_ns + service_ns, true};
+  Job* free = nullptr;
+  for (Job& job : jobs_) {
+    if (idle) job.left_ns = 0;
+    if (free == nullptr && !job.claimed && job.left_ns <= 0) free = &job;
+  }
+  if (free == nullptr) free = &add_job();
+  *free = {start_ns, service_ns, 0, start_ns + service_ns, true};
+  last_end_ns_ = free->end_ns;
   if (!idle) forecast();
-  return slot;
+  return free - jobs_.data();
+}
+
+[[gnu::noinline]] SharedServer::Job& SharedServer::add_job() {
+  return jobs_.emplace_back();
 }
 
 void SharedServer::forecast() {
   for (Job& job : jobs_) job.forecast_left_ns = job.left_ns;
   serve(&Job::forecast_left_ns, kNever);
+  for (const Job& job : jobs_) last_end_ns_ = std::max(last_end_ns_, job.end_ns);
 }
 
 // Steps from one start or end of a job to the next, and notes the ends.

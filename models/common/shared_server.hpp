@@ -39,11 +39,13 @@ class SharedServer {
   };
 
   std::size_t admit(double now_ns, double start_ns, double service_ns);
+  Job& add_job();
   void forecast();
   void serve(double Job::*left_ns, double until_ns);
 
   std::vector<Job> jobs_;  // slots are reused, so there are as many as were ever active at once
   double now_ns_ = 0;
+  double last_end_ns_ = 0;  // of all jobs
 };
 
 }  // namespace vp_npu

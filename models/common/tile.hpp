@@ -8,6 +8,8 @@
 
 namespace vp_npu {
 
+class Forecast;
+
 // Rides on a TLM_IGNORE_COMMAND payload, whose address is the region's. A target that understands
 // it sets `acknowledged`; an empty shape only asks for that, and takes no time.
 struct TileExtension : tlm::tlm_extension<TileExtension> {
@@ -24,6 +26,9 @@ struct TileExtension : tlm::tlm_extension<TileExtension> {
   const std::uint32_t* plane_indices = nullptr;
 
   bool acknowledged = false;
+
+  // Null but among the built-in models. They add to it, and leave the waiting to its owner.
+  Forecast* forecast = nullptr;
 
   tlm::tlm_extension_base* clone() const override { return new TileExtension(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "models/arch/fault.hpp"
-#include "models/common/clock.hpp"
+#include "models/common/forecast.hpp"
 #include "models/common/tile.hpp"
 #include "models/numerics/number_formats.hpp"
 
@@ -16,46 +16,82 @@ namespace vp_npu {
 using sc_core::sc_time;
 
 DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const ComponentContext& context)
-    : Engine(name, context, Unit::kDma), tile_(new TileExtension) {
+    : Engine(name, context, Unit::kDma),
+      tile_(new TileExtension),
+      forecast_(std::make_unique<Forecast>(context.clock)) {
   payload_.set_command(tlm::TLM_IGNORE_COMMAND);
   payload_.set_extension(tile_);
 }
 
-sc_time DmaEngine::execute(const Command& command, Work& work) {
-  const Opcode opcode = command.opcode();
-  const auto transfer = command.as<Transfer>();
-  find_footprint(opcode, transfer, footprint_);
-  if (footprint_.empty()) return sc_core::SC_ZERO_TIME;
+DmaEngine::~DmaEngine() = default;
 
+sc_time DmaEngine::execute(CommandExtension& request) {
+  const Opcode opcode = request.command->opcode();
+  // The address in system memory changes with every tile, and no plan depends on it.
+  const bool stores = opcode == Opcode::kStore;
+  const bool stays_on_chip = opcode == Opcode::kCopy || opcode == Opcode::kFill;
+  const std::size_t from = offsetof(Transfer, from.address);
+  const std::size_t to = offsetof(Transfer, to.address);
+  const std::size_t free_field = stays_on_chip ? offsetof(Transfer, index_limit)
+                                 : stores      ? to
+                                               : from;
+  const std::uint64_t hash = hash_of_fields(
+      *request.command, offsetof(Transfer, run_bytes), offsetof(Transfer, rows),
+      offsetof(Transfer, planes), free_field == to ? from : to, free_field == from ? to : from);
+  auto& plan = plans_.find(
+      *request.command, hash, free_field,
+      [&](const Transfer& transfer, CommandPlan& fresh) { make_plan(opcode, transfer, fresh); });
+  request.work = plan.work;
+  if (plan.footprint.empty()) return sc_core::SC_ZERO_TIME;
+  const Transfer& transfer = plan.fields;
+  const sc_time on_chip = claim_sram(plan, request.work);
+
+  if (stays_on_chip) {
+    if (moves_data()) move_on_chip(opcode, transfer);
+    return on_chip;
+  }
+  on_chip_end_ = clock().now() + on_chip;
+  tile_->forecast = request.must_not_wait ? forecast_.get() : nullptr;
+  memory_end_ = access_memory(opcode, transfer);
+  return time_left(request);
+}
+
+sc_time DmaEngine::time_left(CommandExtension& request) {
+  const sc_time now = clock().now();
+  const sc_time next_end = forecast_->next_end(now);
+  request.unsettled = forecast_->empty() ? nullptr : static_cast<UnsettledCommand*>(this);
+  if (!forecast_->empty()) return next_end - now;
+
+  const sc_time memory_end = std::max(memory_end_, now);
+  const sc_time end = std::max(on_chip_end_, memory_end);
+  // Conflicts that the wait for memory hides cost nothing.
+  if (Cycles& conflicts = request.work.sram_conflict_cycles; conflicts != 0) {
+    conflicts =
+        end == memory_end
+            ? 0
+            : std::min<Cycles>(conflicts, std::llround(clock().to_cycles(end - memory_end)));
+  }
+  return end - now;
+}
+
+void DmaEngine::make_plan(Opcode opcode, const Transfer& transfer, CommandPlan& plan) {
+  find_footprint(opcode, transfer, plan.footprint);
+  if (plan.footprint.empty()) return;
   // The footprint ends with the source and the destination. A GATHER's source is a single plane,
   // and a FILL has none.
-  const Region& to = footprint_.end()[-1].region;
-  const Region& from = opcode == Opcode::kFill ? to : footprint_.end()[-2].region;
+  const Shape& to = plan.footprint.end()[-1].region.shape;
+  const Shape& from = opcode == Opcode::kFill ? to : plan.footprint.end()[-2].region.shape;
   const std::int64_t sources = opcode == Opcode::kGather ? transfer.planes : 1;
-  const Cycles setup = setup_cycles();
-  work.compute_cycles =
-      setup + std::max(sources * stream_cycles(from.shape), stream_cycles(to.shape));
-  const sc_time on_chip = claim_sram(footprint_, work);
+  setup_ = setup_cycles();
+  plan.work.compute_cycles = setup_ + std::max(sources * stream_cycles(from), stream_cycles(to));
+  if (opcode == Opcode::kStore) plan.work.dram_write_bytes = to.bytes();
+  if (opcode == Opcode::kLoad || opcode == Opcode::kGather) plan.work.dram_read_bytes = to.bytes();
+}
 
-  if (opcode == Opcode::kCopy) {
-    if (moves_data())
-      copy_on_chip(region_of(transfer, transfer.from), region_of(transfer, transfer.to));
-    return on_chip;
-  }
-  if (opcode == Opcode::kFill) {
-    if (moves_data()) fill(region_of(transfer, transfer.to), transfer.pattern);
-    return on_chip;
-  }
-  (opcode == Opcode::kStore ? work.dram_write_bytes : work.dram_read_bytes) = to.shape.bytes();
-  const sc_time on_chip_end = clock().now() + on_chip;
-  const sc_time memory_end = access_memory(opcode, transfer, setup);
-  const sc_time end = std::max(on_chip_end, memory_end);
-  // Conflicts that the wait for memory hides cost nothing.
-  if (work.sram_conflict_cycles != 0) {
-    work.sram_conflict_cycles = std::min<Cycles>(work.sram_conflict_cycles,
-                                                 std::llround(clock().to_cycles(end - memory_end)));
-  }
-  return end - clock().now();
+[[gnu::noinline]] void DmaEngine::move_on_chip(Opcode opcode, const Transfer& transfer) {
+  const Region to = region_of(transfer, transfer.to);
+  if (opcode == Opcode::kFill) return fill(to, transfer.pattern);
+  copy_on_chip(region_of(transfer, transfer.from), to);
 }
 
 void DmaEngine::copy_on_chip(const Region& from, const Region& to) {
@@ -97,10 +133,10 @@ const std::uint32_t* DmaEngine::read_indices(const Transfer& transfer) {
   return indices_.data();
 }
 
-sc_time DmaEngine::access_memory(Opcode opcode, const Transfer& transfer, Cycles setup) {
+inline sc_time DmaEngine::access_memory(Opcode opcode, const Transfer& transfer) {
   const bool stores = opcode == Opcode::kStore;
   const Region system = region_of(transfer, stores ? transfer.to : transfer.from);
-  sc_time delay = clock().cycles(setup);
+  sc_time delay = clock().cycles(setup_);
   tile_->direction = stores ? Direction::kWrite : Direction::kRead;
   if (!probed_) {
     tile_->shape = {};
@@ -120,12 +156,16 @@ sc_time DmaEngine::access_memory(Opcode opcode, const Transfer& transfer, Cycles
   return clock().now() + delay;
 }
 
-void DmaEngine::send_tile(Address address, sc_time& delay) {
+inline void DmaEngine::send_tile(Address address, sc_time& delay) {
   tile_->acknowledged = false;
   payload_.set_address(address);
   payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   memory->b_transport(payload_, delay);
-  if (payload_.is_response_ok() && tile_->acknowledged) return;
+  if (!payload_.is_response_ok() || !tile_->acknowledged) refuse_tile(address);
+}
+
+void DmaEngine::refuse_tile(Address address) {
+  forecast_->clear();
   const bool understood =
       tile_->acknowledged || payload_.get_response_status() == tlm::TLM_ADDRESS_ERROR_RESPONSE;
   throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR,

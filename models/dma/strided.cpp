@@ -12,7 +12,9 @@ class StridedDmaEngine : public DmaEngine {
   StridedDmaEngine(const sc_core::sc_module_name& name, const ComponentContext& context)
       : DmaEngine(name, context),
         bytes_per_cycle_(context.parameters.integer("bytes_per_cycle")),
-        setup_cycles_(context.parameters.integer("setup_cycles")) {}
+        setup_cycles_(context.parameters.integer("setup_cycles")) {
+    remember_costs();
+  }
 
  private:
   Cycles setup_cycles() const override { return setup_cycles_; }

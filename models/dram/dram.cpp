@@ -96,12 +96,16 @@ tlm::tlm_response_status Dram::transport_tile(Address address, TileExtension& ti
     return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   }
   if (tile.data != nullptr) move_tile(address, tile);
-  take_time(tile.direction, {address, shape}, delay);
+  if (tile.forecast != nullptr) {
+    add_to_forecast(tile.direction, {address, shape}, delay, *tile.forecast);
+  } else {
+    take_time(tile.direction, {address, shape}, delay);
+  }
   return tlm::TLM_OK_RESPONSE;
 }
 
-tlm::tlm_response_status Dram::transport_plain(const tlm::tlm_generic_payload& payload,
-                                               sc_core::sc_time& delay) {
+[[gnu::noinline]] tlm::tlm_response_status Dram::transport_plain(
+    const tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const Address address = payload.get_address();
   const unsigned bytes = payload.get_data_length();
   if (const auto status = check_plain_access(payload); status != tlm::TLM_OK_RESPONSE)
@@ -112,7 +116,7 @@ tlm::tlm_response_status Dram::transport_plain(const tlm::tlm_generic_payload& p
   return tlm::TLM_OK_RESPONSE;
 }
 
-void Dram::move_tile(Address address, const TileExtension& tile) {
+[[gnu::noinline]] void Dram::move_tile(Address address, const TileExtension& tile) {
   Shape shape = tile.shape;
   if (shape.row_pitch == shape.run_bytes && tile.data_row_pitch == shape.run_bytes)
     shape.run_bytes *= std::exchange(shape.rows, 1);

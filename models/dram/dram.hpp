@@ -34,6 +34,12 @@ class Dram : public sc_core::sc_module {
   virtual bool grants_dmi() const { return false; }
 
  private:
+  // `take_time` for a tile with a forecast, which only the built-in models get.
+  virtual void add_to_forecast(Direction direction, const Region& region, sc_core::sc_time& delay,
+                               Forecast& /*forecast*/) {
+    take_time(direction, region, delay);
+  }
+
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay);

@@ -1,11 +1,7 @@
 // An LPDDR controller with channels, banks and refresh.
-#include <algorithm>
-
 #include "models/arch/builtin/descriptions.hpp"
-#include "models/common/shared_server.hpp"
-#include "models/common/shared_time.hpp"
-#include "models/dram/dram.hpp"
 #include "models/dram/dram_models.hpp"
+#include "models/dram/forecasting_dram.hpp"
 #include "models/dram/timing/refresh_schedule.hpp"
 #include "models/dram/timing/transfer_timer.hpp"
 #include "models/probe/probe.hpp"
@@ -13,11 +9,10 @@
 namespace vp_npu {
 namespace {
 
-class LpddrDram final : public Dram {
+class LpddrDram final : public ForecastingDram {
  public:
   LpddrDram(const sc_core::sc_module_name& name, const ComponentContext& context)
-      : Dram(name, context),
-        clock_(context.clock),
+      : ForecastingDram(name, context),
         refresh_(dram_config(context.parameters)),
         timer_(dram_config(context.parameters)),
         bursts_(context.probe.counter("dram.bursts")),
@@ -26,25 +21,23 @@ class LpddrDram final : public Dram {
 
  private:
   // The timer and the server count working time, which stands still during a refresh.
-  void take_time(Direction direction, const Region& region, sc_core::sc_time& delay) override {
-    const sc_core::sc_time& now = clock_.now();
-    const double now_ns = refresh_.to_working_ns(to_ns(clock_, now));
-    const double start_ns = refresh_.to_working_ns(to_ns(clock_, now + delay));
+  void add_to_forecast(Direction direction, const Region& region, sc_core::sc_time& delay,
+                       Forecast& forecast) override {
+    const Clock& clock = forecast.clock();
+    const double now_ns = refresh_.to_working_ns(clock.to_ns(clock.now()));
+    const double start_ns = refresh_.to_working_ns(clock.to_ns(clock.now() + delay));
 
     const TransferCost cost = timer_.charge(direction, region, now_ns);
     bursts_ += cost.bursts;
     activates_ += cost.activates;
     row_hits_ += cost.bursts - cost.activates;
 
-    const SharedServer::Claim claim(server_, now_ns, start_ns, cost.service_ns);
-    const auto end_ns = [&] {
-      return refresh_.to_absolute_ns(std::max(claim.end_ns(), start_ns + cost.busy_ns) +
-                                     cost.latency_ns);
-    };
-    sleep_until(clock_, end_ns, delay);
+    Forecast::Leg& leg = forecast.add_leg(server_, now_ns, start_ns, cost.service_ns);
+    leg.earliest_ns = start_ns + cost.busy_ns;
+    leg.latency_ns = cost.latency_ns;
+    leg.refresh = &refresh_;
   }
 
-  const Clock& clock_;
   RefreshSchedule refresh_;
   TransferTimer timer_;
   SharedServer server_;

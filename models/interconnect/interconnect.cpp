@@ -46,8 +46,8 @@ void Interconnect::limit_rate(double gbps) {
   paid_until_ps_ = static_cast<double>(pacing_clock_.now_ps());
 }
 
-void Interconnect::carry_paced(tlm::tlm_generic_payload& payload, double bytes,
-                               sc_core::sc_time& delay) {
+[[gnu::noinline]] void Interconnect::carry_paced(tlm::tlm_generic_payload& payload, double bytes,
+                                                 sc_core::sc_time& delay) {
   const auto now_ps = [this] { return static_cast<double>(pacing_clock_.now_ps()); };
   paid_until_ps_ = std::max(paid_until_ps_, now_ps() - kCreditPs) + bytes * paced_ps_per_byte_;
   const double end_ps = paid_until_ps_;

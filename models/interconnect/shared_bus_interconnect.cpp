@@ -1,8 +1,8 @@
 // One bus whose width the active transfers share. Its time overlaps the memory's.
 #include "models/arch/builtin/descriptions.hpp"
 #include "models/arch/builtin/transfer_formulas.hpp"
-#include "models/common/shared_server.hpp"
-#include "models/common/shared_time.hpp"
+#include "models/common/forecast.hpp"
+#include "models/common/tile.hpp"
 #include "models/interconnect/interconnect.hpp"
 #include "models/interconnect/interconnect_models.hpp"
 
@@ -19,18 +19,28 @@ class SharedBusInterconnect final : public Interconnect {
 
  private:
   void carry(tlm::tlm_generic_payload& payload, double bytes, sc_core::sc_time& delay) override {
+    const auto* tile = payload.get_extension<TileExtension>();
+    if (tile != nullptr && tile->forecast != nullptr)
+      return pass_on(payload, bytes, delay, *tile->forecast);
+    carry_and_wait(payload, bytes, delay);
+  }
+
+  [[gnu::noinline]] void carry_and_wait(tlm::tlm_generic_payload& payload, double bytes,
+                                        sc_core::sc_time& delay) {
+    Forecast forecast(clock_);
+    pass_on(payload, bytes, delay, forecast);
+    if (!payload.is_response_error()) forecast.sleep(delay);
+  }
+
+  void pass_on(tlm::tlm_generic_payload& payload, double bytes, sc_core::sc_time& delay,
+               Forecast& forecast) {
     // Both ways are charged on the way in, so that the memory's one wait covers them.
     delay += clock_.cycles(round_trip_cycles_);
-    const double now_ns = to_ns(clock_, clock_.now());
-    SharedServer::Claim claim(server_, now_ns, now_ns + to_ns(clock_, delay),
-                              to_ns(clock_, clock_.cycles(bytes * cycles_per_byte_)));
+    const double now_ns = clock_.to_ns(clock_.now());
+    Forecast::Leg& leg = forecast.add_leg(server_, now_ns, now_ns + clock_.to_ns(delay),
+                                          clock_.to_ns(clock_.cycles(bytes * cycles_per_byte_)));
     memory->b_transport(payload, delay);
-    if (payload.is_response_error()) {
-      claim.withdraw();
-      return;
-    }
-    const auto end_ns = [&] { return claim.end_ns(); };
-    sleep_until(clock_, end_ns, delay);
+    if (payload.is_response_error()) leg.claim.withdraw();
   }
 
   const Clock& clock_;

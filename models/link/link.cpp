@@ -39,7 +39,7 @@ Link::Link(const sc_core::sc_module_name& name, const Hardware& hardware, const 
       cache_bytes_(hardware.weight_cache_bytes()),
       cache_bytes_per_cycle_(hardware.weight_cache_bytes_per_cycle()),
       cache_schedule_(1, static_cast<double>(cache_bytes_per_cycle_)),
-      cache_demand_(1),
+      cache_demand_(BankSchedule::padded(1)),
       cache_data_(hardware.moves_data ? cache_bytes_ : 0),
       part_claim_(new SramClaim),
       exchanged_bytes_(probe.counter("link.exchanged_bytes")),
@@ -55,7 +55,8 @@ Link::Link(const sc_core::sc_module_name& name, const Hardware& hardware, const 
 void Link::b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const int core = engine / engines_per_core_;
   auto* claim = payload.get_extension<SramClaim>();
-  if (claim != nullptr) {
+  // Only a claim that went whole to the core's own SRAM has a known demand.
+  if (claim != nullptr && (claim->demand == nullptr || !claim->demand->is_known)) {
     for (const Access& access : *claim->footprint) {
       if (leaves_own_window(access)) return payload.set_response_status(answer_far(core, *claim));
     }
@@ -63,7 +64,7 @@ void Link::b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::s
   srams[core]->b_transport(payload, delay);
 }
 
-tlm::tlm_response_status Link::answer_far(int core, SramClaim& claim) {
+[[gnu::noinline]] tlm::tlm_response_status Link::answer_far(int core, SramClaim& claim) {
   try {
     serve_far(core, claim);
     count(core, *claim.footprint);
@@ -132,8 +133,8 @@ void Link::claim_weight_cache(SramClaim& claim) {
   }
   const Cycles alone = std::max(claim.engine_cycles, ceil_div(bytes, cache_bytes_per_cycle_));
   cache_demand_.front() = static_cast<double>(bytes);
-  const double booked =
-      cache_schedule_.book(clock_.now_cycles(), static_cast<double>(alone), cache_demand_);
+  const double booked = cache_schedule_.book(clock_.now_cycles(), static_cast<double>(alone),
+                                             cache_demand_, cache_demand_.front());
   add_timing(claim.timing, {std::max(alone, whole_cycles(booked)), 0});
 }
 

@@ -9,7 +9,9 @@ template <class Timing>
 class FormulaMacArray : public MacArray {
  public:
   FormulaMacArray(const sc_core::sc_module_name& name, const ComponentContext& context)
-      : MacArray(name, context), timing_(context.parameters) {}
+      : MacArray(name, context), timing_(context.parameters) {
+    remember_costs();
+  }
 
  private:
   MatmulPasses passes(const Matmul& matmul) const override { return timing_.passes(matmul); }

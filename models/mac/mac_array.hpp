@@ -14,6 +14,10 @@ class MacArray : public Engine {
   MacArray(const sc_core::sc_module_name& name, const ComponentContext& context)
       : Engine(name, context, Unit::kMac) {}
 
+  // For a model whose answers depend only on the fields other than a band's diagonal, and have no
+  // side effects. It is then not asked again about a command that it has seen.
+  void remember_costs() { plans_.remember(); }
+
  private:
   // Only the dimensions have been checked when this is called.
   virtual MatmulPasses passes(const Matmul& matmul) const = 0;
@@ -27,9 +31,11 @@ class MacArray : public Engine {
   // at their addresses from `memory`. That is null in timing runs, which must take as many cycles.
   virtual Cycles compute(const Matmul& matmul, std::uint8_t* memory);
 
-  sc_core::sc_time execute(const Command& command, Work& work) final;
+  sc_core::sc_time execute(CommandExtension& request) final;
+  void make_plan(const Matmul& matmul, CommandPlan& plan) const;
+  void count_macs(const Matmul& matmul, Work& work) const;
 
-  Footprint footprint_;
+  CommandPlans<Matmul> plans_;
   KernelScratch scratch_;
 };
 

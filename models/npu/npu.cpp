@@ -1,5 +1,7 @@
 #include "models/npu/npu.hpp"
 
+#include <algorithm>
+
 #include "include/vp_npu/hardware.hpp"
 #include "models/arch/config/described_hardware.hpp"
 #include "models/command_processor/command_processor.hpp"
@@ -71,6 +73,12 @@ void Npu::add_core(int core, const Registry& registry, CommandProcessor& process
 }
 
 Npu::~Npu() = default;
+
+void Npu::run_ahead_if_built_in(const Registry& registry) {
+  const auto is_built_in = [&](Role role) { return registry.chosen(role, hardware_).is_built_in; };
+  clock_.may_run_ahead_ = hardware_.platform.text("transport") == "tile" &&
+                          std::all_of(kRoles.begin(), kRoles.end(), is_built_in);
+}
 
 bool Npu::peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length,
                     std::int64_t core) const {

@@ -47,6 +47,12 @@ class Npu : public sc_core::sc_module {
                  std::int64_t core = 0) const;
 
  private:
+  friend class Soc;
+
+  // For a platform whose way to memory never waits, and whose DRAM is `registry`'s. Only the
+  // built-in models are known to go by the clock and not by the kernel's time.
+  void run_ahead_if_built_in(const Registry& registry);
+
   template <class Module>
   Module& add(const Registry& registry, const std::string& name);
   void add_core(int core, const Registry& registry, CommandProcessor& processor,

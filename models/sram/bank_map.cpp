@@ -7,12 +7,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr int kSlotBits = 14;
-constexpr std::size_t kSlots = std::size_t{1} << kSlotBits;
-constexpr std::uint16_t kFreeSlot = UINT16_MAX;
-// Far more than a stream's inner loops use, and at most a few megabytes.
-constexpr std::size_t kMostPatterns = kSlots / 2;
-
 // Strides repeat, so the start of a region stands for all of it.
 constexpr std::int64_t kSampleWords = 2048;
 
@@ -28,34 +22,18 @@ void for_each_offset(std::int64_t count, std::int64_t pitch, std::int64_t period
 }  // namespace
 
 BankMap::BankMap(const BankLayout& layout)
-    : layout_(layout),
-      period_bytes_(layout.banks * layout.interleave_words * layout.word_bytes),
-      slots_(kSlots, kFreeSlot) {}
+    : layout_(layout), period_bytes_(layout.banks * layout.interleave_words * layout.word_bytes) {}
 
 const BankUse& BankMap::use_of(const Region& region) {
-  const Pattern pattern{static_cast<std::int64_t>(region.address) % period_bytes_, region.shape};
-  if (const std::uint16_t slot = slot_of(pattern); slot != kFreeSlot) return known_[slot].use;
-  if (known_.size() == kMostPatterns) {
-    known_.clear();
-    slots_.assign(kSlots, kFreeSlot);
-  }
+  const Shape& shape = region.shape;
+  const Pattern pattern{static_cast<std::int64_t>(region.address) % period_bytes_, shape};
+  Known& known = known_[hash_of(pattern.offset, shape.run_bytes, shape.rows, shape.row_pitch,
+                                shape.planes, shape.plane_pitch)];
+  if (known.pattern == pattern) return known.use;
   std::vector<double> words = count_words(pattern);
   const double cycles = std::accumulate(words.begin(), words.end(), 0.0) * cycles_per_word(pattern);
-  slot_of(pattern) = known_.size();
-  return known_.emplace_back(Known{pattern, {std::move(words), cycles}}).use;
-}
-
-std::uint16_t& BankMap::slot_of(const Pattern& pattern) {
-  const Shape& shape = pattern.shape;
-  const auto at = [](std::uint64_t field, int bit) { return field << bit; };
-  const std::uint64_t key = at(shape.run_bytes, 0) + at(shape.row_pitch, 11) +
-                            at(shape.plane_pitch, 19) + at(shape.rows, 31) + at(shape.planes, 41) +
-                            at(pattern.offset, 47);
-  std::size_t slot = key * 0x9E3779B97F4A7C15 >> (64 - kSlotBits);  // Fibonacci hashing
-  while (slots_[slot] != kFreeSlot && !(known_[slots_[slot]].pattern == pattern)) {
-    slot = (slot + 1) % kSlots;
-  }
-  return slots_[slot];
+  known = {pattern, {std::move(words), cycles}};
+  return known.use;
 }
 
 std::vector<double> BankMap::count_words(const Pattern& pattern) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/arch/memo.hpp"
 #include "models/arch/region.hpp"
 
 namespace vp_npu {
@@ -35,7 +36,7 @@ class BankMap {
  private:
   // Regions with the same shape and the same offset into the cycle of banks are alike.
   struct Pattern {
-    std::int64_t offset;
+    std::int64_t offset = -1;
     Shape shape;
 
     bool operator==(const Pattern& other) const {
@@ -47,8 +48,6 @@ class BankMap {
     BankUse use;
   };
 
-  // The slot that holds the pattern, or else the free one that it would take.
-  std::uint16_t& slot_of(const Pattern& pattern);
   std::vector<double> count_words(const Pattern& pattern) const;
   void add_run(std::int64_t start, std::int64_t bytes, std::int64_t times,
                std::vector<double>& words) const;
@@ -56,9 +55,7 @@ class BankMap {
 
   BankLayout layout_;
   std::int64_t period_bytes_;
-  std::vector<Known> known_;
-  // Open addressing, because std::unordered_map would divide on every look-up.
-  std::vector<std::uint16_t> slots_;  // places in `known_`
+  Memo<Known, 8192> known_;  // far more than a stream's inner loops use
 };
 
 }  // namespace vp_npu

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "models/arch/builtin/descriptions.hpp"
+#include "models/arch/builtin/transfer_formulas.hpp"
 #include "models/common/clock.hpp"
 #include "models/sram/bank_map.hpp"
 #include "models/sram/bank_schedule.hpp"
 #include "models/sram/sram.hpp"
-#include "models/sram/sram_bandwidth.hpp"
 #include "models/sram/sram_models.hpp"
 
 namespace vp_npu {
@@ -25,32 +25,42 @@ class BankedSram : public Sram {
       : Sram(name, context),
         clock_(context.clock),
         bytes_per_cycle_(sram_bytes_per_cycle(context.parameters)),
-        words_(context.parameters.integer("banks")),
+        banks_(context.parameters.integer("banks")),
         map_(layout_of(context.parameters)),
-        schedule_(words_.size(), context.parameters.integer("ports")) {}
+        schedule_(banks_, context.parameters.integer("ports")) {}
 
  private:
   SramTiming serve(const SramClaim& claim) override {
     if (claim.bytes == 0) return {claim.engine_cycles, 0};
-    const Cycles conflict_free = conflict_free_cycles(claim, bytes_per_cycle_);
-    auto shortest = static_cast<double>(conflict_free);
-    std::fill(words_.begin(), words_.end(), 0);
-    for (const Access& access : *claim.footprint) {
-      if (access.space != Space::kLocal) continue;
-      const BankUse& use = map_.use_of(access.region);
-      const auto passes = static_cast<double>(access.passes);
-      shortest = std::max(shortest, use.cycles_alone * passes);
-      for (std::size_t bank = 0; bank < words_.size(); ++bank)
-        words_[bank] += use.words[bank] * passes;
-    }
-    const double booked = schedule_.book(clock_.now_cycles(), shortest, words_);
+    SramDemand& demand = claim.demand != nullptr ? *claim.demand : own_demand_;
+    if (!demand.is_known) find_demand(claim, demand);
+    const Cycles conflict_free = std::max(claim.engine_cycles, demand.cycles_at_peak);
+    const double shortest = std::max(static_cast<double>(conflict_free), demand.cycles_alone);
+    const double booked =
+        schedule_.book(clock_.now_cycles(), shortest, demand.words, demand.most_words);
     const Cycles cycles = std::max(conflict_free, whole_cycles(booked));
     return {cycles, cycles - conflict_free};
   }
 
+  [[gnu::noinline]] void find_demand(const SramClaim& claim, SramDemand& demand) {
+    demand.cycles_at_peak = ceil_div(claim.bytes, bytes_per_cycle_);
+    demand.cycles_alone = 0;
+    demand.words.assign(BankSchedule::padded(banks_), 0);
+    for (const Access& access : *claim.footprint) {
+      if (access.space != Space::kLocal) continue;
+      const BankUse& use = map_.use_of(access.region);
+      const auto passes = static_cast<double>(access.passes);
+      demand.cycles_alone = std::max(demand.cycles_alone, use.cycles_alone * passes);
+      for (std::size_t bank = 0; bank < banks_; ++bank)
+        demand.words[bank] += use.words[bank] * passes;
+    }
+    demand.most_words = *std::max_element(demand.words.begin(), demand.words.end());
+  }
+
   const Clock& clock_;
   std::int64_t bytes_per_cycle_;
-  std::vector<double> words_;  // per bank, of the claim being served
+  std::size_t banks_;
+  SramDemand own_demand_;  // for a claim that brings none
   BankMap map_;
   BankSchedule schedule_;
 };

@@ -1,7 +1,9 @@
 // An SRAM without conflicts: every command has the bandwidth of all banks, whatever its strides.
+#include <algorithm>
+
 #include "models/arch/builtin/descriptions.hpp"
+#include "models/arch/builtin/transfer_formulas.hpp"
 #include "models/sram/sram.hpp"
-#include "models/sram/sram_bandwidth.hpp"
 #include "models/sram/sram_models.hpp"
 
 namespace vp_npu {
@@ -14,7 +16,7 @@ class IdealSram : public Sram {
 
  private:
   SramTiming serve(const SramClaim& claim) override {
-    return {conflict_free_cycles(claim, bytes_per_cycle_), 0};
+    return {std::max(claim.engine_cycles, ceil_div(claim.bytes, bytes_per_cycle_)), 0};
   }
 
   std::int64_t bytes_per_cycle_;

@@ -33,20 +33,37 @@ void Sram::b_transport(int /*engine*/, tlm::tlm_generic_payload& payload,
                        sc_core::sc_time& /*delay*/) {
   auto* claim = payload.get_extension<SramClaim>();
   if (claim == nullptr) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
-  claim->bytes = claim->end = 0;
-  for (const Access& access : *claim->footprint) {
+  SramDemand* const demand = claim->demand;
+  if (demand != nullptr && demand->is_known) {
+    claim->bytes = demand->bytes;
+    claim->end = demand->end;
+  } else if (!measure(*claim)) {
+    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (claim->checks_only) return;
+  claim->timing = serve(*claim);
+  if (demand == nullptr) return;
+  demand->is_known = true;
+  demand->bytes = claim->bytes;
+  demand->end = claim->end;
+}
+
+// Fills in the claim's `bytes` and `end`, or else its fault.
+[[gnu::noinline]] bool Sram::measure(SramClaim& claim) const {
+  claim.bytes = claim.end = 0;
+  for (const Access& access : *claim.footprint) {
     if (access.space != Space::kLocal) continue;
     const auto start = static_cast<std::int64_t>(access.region.address);
     const std::int64_t extent = access.region.shape.extent();
     if (start < 0 || extent > size_bytes_ - start) {
-      claim->fault = out_of_range(access, size_bytes_);
-      return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+      claim.fault = out_of_range(access, size_bytes_);
+      return false;
     }
-    claim->bytes += access.region.shape.bytes() * access.passes;
-    claim->end = std::max(claim->end, start + extent);
+    claim.bytes += access.region.shape.bytes() * access.passes;
+    claim.end = std::max(claim.end, start + extent);
   }
-  if (!claim->checks_only) claim->timing = serve(*claim);
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  return true;
 }
 
 bool Sram::get_direct_mem_ptr(int /*engine*/, tlm::tlm_generic_payload& /*payload*/,

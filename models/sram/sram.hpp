@@ -30,6 +30,7 @@ class Sram : public sc_core::sc_module {
   // Must not wait. The claim is in range, and its `bytes` and `end` are filled in.
   virtual SramTiming serve(const SramClaim& claim) = 0;
 
+  bool measure(SramClaim& claim) const;
   void b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   bool get_direct_mem_ptr(int engine, tlm::tlm_generic_payload& payload, tlm::tlm_dmi& grant);
 

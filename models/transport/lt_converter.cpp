@@ -3,8 +3,7 @@
 #include <tlm_utils/tlm_quantumkeeper.h>
 
 #include "models/arch/config/parameters.hpp"
-#include "models/common/shared_server.hpp"
-#include "models/common/shared_time.hpp"
+#include "models/common/forecast.hpp"
 #include "models/probe/probe.hpp"
 #include "models/transport/converter.hpp"
 #include "models/transport/dmi_grants.hpp"
@@ -79,12 +78,12 @@ class LtConverter final : public Converter, private tlm::tlm_bw_transport_if<> {
   // The memory sees nothing of these bytes, so the port's width is all that limits them.
   void charge_port(std::int64_t bytes, sc_core::sc_time& delay) {
     dmi_bytes_ += bytes;
-    const double now_ns = to_ns(clock_, sc_core::sc_time_stamp());
-    const SharedServer::Claim claim(
-        port_, now_ns, now_ns + to_ns(clock_, delay),
-        to_ns(clock_, clock_.cycles(static_cast<double>(bytes) / dmi_bytes_per_cycle_)));
-    const auto end_ns = [&] { return claim.end_ns(); };
-    sleep_until(clock_, end_ns, delay);
+    const double now_ns = clock_.to_ns(clock_.now());
+    Forecast forecast(clock_);
+    forecast.add_leg(
+        port_, now_ns, now_ns + clock_.to_ns(delay),
+        clock_.to_ns(clock_.cycles(static_cast<double>(bytes) / dmi_bytes_per_cycle_)));
+    forecast.sleep(delay);
   }
 
   void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override {

@@ -9,7 +9,9 @@ namespace {
 class SimdVectorUnit : public VectorUnit {
  public:
   SimdVectorUnit(const sc_core::sc_module_name& name, const ComponentContext& context)
-      : VectorUnit(name, context), timing_(context.parameters) {}
+      : VectorUnit(name, context), timing_(context.parameters) {
+    remember_costs();
+  }
 
  private:
   Cycles cycles(Opcode opcode, const Vector& vector) const override {

@@ -5,15 +5,28 @@
 
 namespace vp_npu {
 
-sc_core::sc_time VectorUnit::execute(const Command& command, Work& work) {
-  const auto vector = command.as<Vector>();
-  find_footprint(command.opcode(), vector, footprint_);
-  if (footprint_.empty()) return sc_core::SC_ZERO_TIME;
-  work.compute_cycles = cycles(command.opcode(), vector);
-  work.vector_operations = vector_operations(command.opcode(), vector);
-  const sc_core::sc_time time = claim_sram(footprint_, work);
-  if (moves_data()) compute_vector(command.opcode(), vector, sram_data(), scratch_);
+sc_core::sc_time VectorUnit::execute(CommandExtension& request) {
+  const Opcode opcode = request.command->opcode();
+  const std::uint64_t hash = hash_of_fields(
+      *request.command, offsetof(Vector, rows), offsetof(Vector, cols),
+      offsetof(Vector, out.address), offsetof(Vector, a.address), offsetof(Vector, b.address),
+      offsetof(Vector, c.address), offsetof(Vector, accumulate), offsetof(Vector, first_index));
+  auto& plan = plans_.find(
+      *request.command, hash, offsetof(Vector, band.diagonal),
+      [&](const Vector& vector, CommandPlan& fresh) { make_plan(opcode, vector, fresh); });
+  check_band(plan.fields.band);
+  request.work = plan.work;
+  if (plan.footprint.empty()) return sc_core::SC_ZERO_TIME;
+  const sc_core::sc_time time = claim_sram(plan, request.work);
+  if (moves_data()) compute_vector(opcode, plan.fields, sram_data(), scratch_);
   return time;
+}
+
+void VectorUnit::make_plan(Opcode opcode, const Vector& vector, CommandPlan& plan) const {
+  find_footprint(opcode, vector, plan.footprint);
+  if (plan.footprint.empty()) return;
+  plan.work.compute_cycles = cycles(opcode, vector);
+  plan.work.vector_operations = vector_operations(opcode, vector);
 }
 
 }  // namespace vp_npu

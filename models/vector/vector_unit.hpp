@@ -15,12 +15,16 @@ class VectorUnit : public Engine {
   VectorUnit(const sc_core::sc_module_name& name, const ComponentContext& context)
       : Engine(name, context, Unit::kVector) {}
 
+  // As MacArray::remember_costs.
+  void remember_costs() { plans_.remember(); }
+
  private:
   virtual Cycles cycles(Opcode opcode, const Vector& vector) const = 0;
 
-  sc_core::sc_time execute(const Command& command, Work& work) final;
+  sc_core::sc_time execute(CommandExtension& request) final;
+  void make_plan(Opcode opcode, const Vector& vector, CommandPlan& plan) const;
 
-  Footprint footprint_;
+  CommandPlans<Vector> plans_;
   KernelScratch scratch_;
 };
 

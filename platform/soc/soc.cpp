@@ -32,6 +32,7 @@ Soc::Soc(const sc_core::sc_module_name& name, Hardware hardware, const Registry&
       dram_(registry.make<Dram>("dram", hardware_, clock_, npu_.probe())) {
   host_.bus.bind(bus_.host);
   npu_.mem.bind(bus_.npu);
+  npu_.run_ahead_if_built_in(registry);
   bus_.registers.bind(register_bus_.port);
   register_bus_.devices.bind(npu_.regs);
   register_bus_.devices.bind(interrupts_.port);

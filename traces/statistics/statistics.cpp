@@ -1,7 +1,6 @@
 #include "traces/statistics/statistics.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace vp_npu {
 namespace {
@@ -16,6 +15,12 @@ void add_work(Work& sum, const Work& work) {
   sum.dram_read_bytes += work.dram_read_bytes;
   sum.dram_write_bytes += work.dram_write_bytes;
   sum.vector_operations += work.vector_operations;
+}
+
+// std::ceil is a call, on a CPU that may lack SSE4.1.
+Picoseconds rounded_up(double time_ps) {
+  const auto whole = static_cast<Picoseconds>(time_ps);
+  return whole + (static_cast<double>(whole) < time_ps ? 1 : 0);
 }
 
 }  // namespace
@@ -113,7 +118,7 @@ void Statistics::command_finished(const Execution& execution, const SequencerSta
   EngineTime& engine = op.engines[index];
   const Picoseconds duration = execution.end - execution.start;
   const auto busy =
-      std::min(duration, static_cast<Picoseconds>(std::ceil(work.compute_cycles * cycle_ps_)));
+      std::min(duration, rounded_up(static_cast<double>(work.compute_cycles) * cycle_ps_));
   engine.busy += busy;
   (dram_bytes(work) != 0 ? engine.on_dram : engine.on_sram) += duration - busy;
   // A core's own sequencer signals only when its queues are empty, so it ends no wait.

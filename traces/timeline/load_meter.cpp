@@ -44,7 +44,8 @@ void LoadMeter::end_span(Picoseconds time) {
   write_complete_spans();
 }
 
-void LoadMeter::share_out(int engine, Picoseconds start, Picoseconds end, const Work& work) {
+[[gnu::noinline]] void LoadMeter::share_out(int engine, Picoseconds start, Picoseconds end,
+                                            const Work& work) {
   const auto add = [&](Span& span, Picoseconds span_end) {
     const Picoseconds overlap = span_end - std::max(start, span.start);
     if (overlap <= 0) return;

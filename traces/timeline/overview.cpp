@@ -46,7 +46,7 @@ void Overview::launch_finished(bool faulted, Picoseconds time) {
   begin_span(time);
 }
 
-void Overview::change_scope(const Scope& scope, Picoseconds time) {
+[[gnu::noinline]] void Overview::change_scope(const Scope& scope, Picoseconds time) {
   const bool ends_step = scope.step != scope_.step && !join_group(scope.step);
   scope_ = scope;
   if (!ends_step && !resolution_.shows_layers() && !layers_.open_since) return;

@@ -1,6 +1,6 @@
 #include "traces/timeline/perfetto_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace vp_npu {
@@ -16,7 +16,10 @@ std::int64_t whole_ns(Picoseconds time) {
 }
 
 std::string microseconds(std::int64_t time_ns) {
-  return fmt::format("{}.{:03}", time_ns / 1000, time_ns % 1000);
+  std::string text = fmt::format_int(time_ns / 1000).str();
+  text += '.';
+  for (const int unit : {100, 10, 1}) text += static_cast<char>('0' + time_ns / unit % 10);
+  return text;
 }
 
 }  // namespace
@@ -74,8 +77,12 @@ void PerfettoWriter::write(std::string_view event) {
 
 void PerfettoWriter::write_change(CounterState& counter) {
   if (!counter.value || counter.value == counter.written || !file_.is_open()) return;
-  write(fmt::format(R"({}{}}},"ts":{}}})", counter.opening, *counter.value,
-                    microseconds(counter.time_ns)));
+  // Most events are these, and a format string would double their cost.
+  write(counter.opening);
+  file_.append(fmt::format_int(*counter.value).c_str());
+  file_.append(R"(},"ts":)");
+  file_.append(microseconds(counter.time_ns));
+  file_.append("}");
   counter.written = counter.value;
 }
 

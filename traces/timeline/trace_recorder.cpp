@@ -63,7 +63,7 @@ TraceRecorder::Tracks& TraceRecorder::declare_tracks(const EngineLayout& layout)
 }
 
 template <class Write>
-void TraceRecorder::charge_to_window(Write&& write) {
+[[gnu::noinline]] void TraceRecorder::charge_to_window(Write&& write) {
   filter_.charge(output_.write_for_window(write));
 }
 

@@ -1,6 +1,7 @@
 #include "traces/timeline/vcd_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fmt/core.h>
 
 #include "traces/names.hpp"
@@ -31,16 +32,25 @@ const char* type_of(VcdWriter::Kind kind) {
   }
 }
 
+std::string in_binary(std::int64_t value, int least_digits) {
+  std::array<char, kIntegerBits + 2> text;
+  auto* first = &text.back();
+  *first = ' ';
+  std::int64_t rest = std::clamp<std::int64_t>(value, 0, kLargestInteger);
+  for (int digits = 0; rest != 0 || digits < least_digits; ++digits, rest /= 2)
+    *--first = rest % 2 != 0 ? '1' : '0';
+  *--first = 'b';
+  return {first, text.data() + text.size()};
+}
+
 std::string spell(VcdWriter::Kind kind, std::optional<std::int64_t> value) {
   if (kind == VcdWriter::Kind::kText) return "s ";
   if (kind == VcdWriter::Kind::kBit) return !value ? "z" : *value != 0 ? "1" : "0";
-  return value ? fmt::format("b{:b} ", std::clamp<std::int64_t>(*value, 0, kLargestInteger))
-               : "bz ";
+  return value ? in_binary(*value, 1) : "bz ";
 }
 
 std::string full_width(std::int64_t value) {
-  return fmt::format("b{:0{}b} ", std::clamp<std::int64_t>(value, 0, kLargestInteger),
-                     kIntegerBits);
+  return in_binary(value, kIntegerBits);
 }
 
 }  // namespace
@@ -78,7 +88,10 @@ void VcdWriter::end_declarations() {
 void VcdWriter::set(Signal signal, Picoseconds time, std::optional<std::int64_t> value) {
   if (!file_.is_open()) return;
   advance(time);
-  variables_[signal].value = spell(variables_[signal].kind, value);
+  Variable& variable = variables_[signal];
+  if (value && value == variable.number) return;
+  variable.number = value;
+  variable.value = spell(variable.kind, value);
 }
 
 void VcdWriter::set_text(Signal signal, Picoseconds time, std::string_view text) {
@@ -93,8 +106,9 @@ std::int64_t VcdWriter::leave_open(Signal signal, Picoseconds time) {
   Variable& variable = variables_[signal];
   variable.value.clear();  // unlike any value, so that the next one is written
   variable.written.clear();
+  variable.number.reset();
   const std::int64_t place = file_.size();
-  file_.append(full_width(0) + variable.code + "\n");
+  write_value(full_width(0), variable);
   return place;
 }
 
@@ -118,9 +132,15 @@ void VcdWriter::write_changes() {
   for (Variable& variable : variables_) {
     if (variable.value == variable.written) continue;
     write_time();
-    file_.append(variable.value + variable.code + "\n");
+    write_value(variable.value, variable);
     variable.written = variable.value;
   }
+}
+
+void VcdWriter::write_value(std::string_view value, const Variable& variable) {
+  for (const std::string_view part :
+       {value, std::string_view(variable.code), std::string_view("\n")})
+    file_.append(part);
 }
 
 void VcdWriter::write_time() {

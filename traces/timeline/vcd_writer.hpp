@@ -42,13 +42,15 @@ class VcdWriter {
   struct Variable {
     std::string scope, name;
     Kind kind;
-    std::string code;     // the identifier in value changes
-    std::string value;    // as a value change spells it
-    std::string written;  // the value that the file has
+    std::string code;                    // the identifier in value changes
+    std::string value;                   // as a value change spells it
+    std::string written;                 // the value that the file has
+    std::optional<std::int64_t> number;  // that `value` spells, if any
   };
 
   void advance(Picoseconds time);
   void write_changes();
+  void write_value(std::string_view value, const Variable& variable);
   void write_time();
 
   TraceFile& file_;

@@ -60,7 +60,7 @@ void WindowFilter::begin_launch(const std::string& phase) {
   }
 }
 
-bool WindowFilter::admit_match(const Execution& execution) {
+[[gnu::noinline]] bool WindowFilter::admit_match(const Execution& execution) {
   Share& share = *current_;
   if (share.matched++ == 0) {
     const Scope& scope = execution.command->scope;

@@ -5,11 +5,23 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
+#include <vector>
 
 #include "models/arch/isa/instruction.hpp"
 #include "models/arch/units.hpp"
 
 namespace vp_npu {
+
+// An instruction whose constant terms are summed, for one who issues it often.
+struct PreparedInstruction {
+  explicit PreparedInstruction(Instruction whole);
+
+  Instruction instruction;
+  std::vector<Term> variable_terms;
+  std::size_t field_count;
+  std::array<std::int64_t, kMaxFields> constants{};  // by field
+};
 
 class ControlState {
  public:
@@ -18,14 +30,17 @@ class ControlState {
   // Captures the registers, as issue does. `field_count` is that of the instruction's format.
   void issue(const Instruction& instruction, std::size_t field_count, std::uint32_t offset,
              Command& command) const {
-    command.instruction = &instruction;
-    command.offset = offset;
-    command.scope = scope_;
     std::fill_n(command.fields.begin(), field_count, 0);
-    for (const Term& term : instruction.terms) {
-      std::int64_t& field = command.fields[term.field];
-      field = wrapped(field, term.factor, registers_[term.reg]);
+    complete(instruction, instruction.terms, offset, command);
+  }
+  void issue(const PreparedInstruction& prepared, std::uint32_t offset, Command& command) const {
+    // A copy of a fixed size needs no call.
+    if (prepared.field_count * sizeof(std::int64_t) <= sizeof(Transfer)) {
+      std::memcpy(command.fields.data(), prepared.constants.data(), sizeof(Transfer));
+    } else {
+      std::copy_n(prepared.constants.begin(), prepared.field_count, command.fields.begin());
     }
+    complete(prepared.instruction, prepared.variable_terms, offset, command);
   }
 
   // Runs a loop or scalar arithmetic command; `next` is the offset after it. Returns where to go
@@ -49,6 +64,19 @@ class ControlState {
                                          static_cast<std::uint64_t>(value));
   }
   static std::int64_t arithmetic(Opcode opcode, std::int64_t a, std::int64_t b);
+  [[noreturn]] static void refuse(const char* problem);
+  [[noreturn]] static void refuse_register(std::int64_t index);
+
+  void complete(const Instruction& instruction, const std::vector<Term>& terms,
+                std::uint32_t offset, Command& command) const {
+    command.instruction = &instruction;
+    command.offset = offset;
+    command.scope = scope_;
+    for (const Term& term : terms) {
+      std::int64_t& field = command.fields[term.field];
+      field = wrapped(field, term.factor, registers_[term.reg]);
+    }
+  }
 
   std::int64_t begin_loop(const Loop& loop, std::int64_t body);
   OpenLoop& innermost();
@@ -60,5 +88,79 @@ class ControlState {
   std::size_t depth_ = 0;
   Scope scope_;
 };
+
+// Inline, as a stream executes more of these instructions than commands.
+
+inline void ControlState::set_register(std::int64_t index, std::int64_t value) {
+  if (index <= kOneRegister || index >= kRegisters) refuse_register(index);
+  registers_[index] = value;
+}
+
+inline std::int64_t ControlState::execute(const Command& command, std::int64_t next) {
+  switch (command.opcode()) {
+    case Opcode::kLoopBegin:
+      return begin_loop(command.as<Loop>(), next);
+    case Opcode::kLoopEnd: {
+      OpenLoop& open = innermost();
+      if (next != open.body + open.loop.body_bytes)
+        refuse("LOOP_END is not where its LOOP_BEGIN says");
+      open.loop.first = wrapped(open.loop.first, 1, open.loop.step);
+      return --open.loop.count > 0 ? start_iteration(open) : leave_loop();
+    }
+    case Opcode::kBreak:
+      return command.as<Scalar>().a != 0 ? leave_loop() : next;
+    default: {
+      const auto scalar = command.as<Scalar>();
+      set_register(scalar.result, arithmetic(command.opcode(), scalar.a, scalar.b));
+      return next;
+    }
+  }
+}
+
+inline std::int64_t ControlState::arithmetic(Opcode opcode, std::int64_t a, std::int64_t b) {
+  switch (opcode) {
+    case Opcode::kScalarAdd:
+      return wrapped(a, 1, b);
+    case Opcode::kScalarMul:
+      return wrapped(0, a, b);
+    case Opcode::kScalarMin:
+      return std::min(a, b);
+    case Opcode::kScalarMax:
+      return std::max(a, b);
+    case Opcode::kScalarLess:
+      return a < b ? 1 : 0;
+    default:
+      if (b <= 0) refuse("a divisor is not positive");
+      return opcode == Opcode::kScalarDiv ? a / b : a % b;
+  }
+}
+
+inline std::int64_t ControlState::begin_loop(const Loop& loop, std::int64_t body) {
+  if (loop.body_bytes <= 0 || loop.body_bytes > UINT32_MAX) refuse("the loop has no valid length");
+  if (loop.count <= 0) return body + loop.body_bytes;
+  if (depth_ == loops_.size()) refuse("loops are nested too deeply");
+  loops_[depth_] = {loop, body, scope_};
+  return start_iteration(loops_[depth_++]);
+}
+
+inline ControlState::OpenLoop& ControlState::innermost() {
+  if (depth_ == 0) refuse("there is no loop to end");
+  return loops_[depth_ - 1];
+}
+
+inline std::int64_t ControlState::start_iteration(const OpenLoop& open) {
+  const Loop& loop = open.loop;
+  if (loop.index != kOneRegister) set_register(loop.index, loop.first);
+  if (loop.mark == static_cast<std::int64_t>(LoopMark::kStep)) scope_.step = loop.first;
+  if (loop.mark == static_cast<std::int64_t>(LoopMark::kLayer)) scope_.layer = loop.first;
+  return open.body;
+}
+
+inline std::int64_t ControlState::leave_loop() {
+  const OpenLoop& open = innermost();
+  --depth_;
+  scope_ = open.outside;
+  return open.body + open.loop.body_bytes;
+}
 
 }  // namespace vp_npu

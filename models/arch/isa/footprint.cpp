@@ -44,12 +44,6 @@ void check(const Operand& operand) {
           "an operand has a negative or huge address, pitch or group");
 }
 
-void check(const Band& band) {
-  require(fit(kOffsetBits, band.rows_per_position, band.window) &&
-              band.diagonal > -(1LL << kOffsetBits) && band.diagonal < 1LL << kOffsetBits,
-          "the band is out of range");
-}
-
 void check_width(Opcode opcode, const Vector& vector) {
   if (opcode == Opcode::kRotary) {
     require(vector.width > vector.tail && (vector.width - vector.tail) % 2 == 0 &&
@@ -155,6 +149,12 @@ void find_footprint(Opcode opcode, const Transfer& transfer, Footprint& footprin
                 region_of(transfer, transfer.to));
 }
 
+void check_band(const Band& band) {
+  require(fit(kOffsetBits, band.rows_per_position, band.window) &&
+              band.diagonal > -(1LL << kOffsetBits) && band.diagonal < 1LL << kOffsetBits,
+          "the band is out of range");
+}
+
 void check_dimensions(const Matmul& matmul) {
   require(fit(kDimensionBits, matmul.m, matmul.n, matmul.k), "a dimension is negative or huge");
 }
@@ -163,7 +163,7 @@ void find_footprint(const Matmul& matmul, MatmulPasses passes, Footprint& footpr
   footprint.clear();
   check_dimensions(matmul);
   require(is_type(matmul.unpack_type), "unpack_type is not a type");
-  check(matmul.band);
+  check_band(matmul.band);
   if (matmul.m == 0 || matmul.n == 0 || matmul.k == 0) return;
   OperandAdder{footprint, Direction::kRead, passes.a}(matmul.a, matmul.m, matmul.k);
   const OperandAdder read_b{footprint, Direction::kRead, passes.b};
@@ -182,7 +182,7 @@ void find_footprint(Opcode opcode, const Vector& vector, Footprint& footprint) {
   footprint.clear();
   require(fit(kDimensionBits, vector.rows, vector.cols, vector.width, vector.tail),
           "a dimension is negative or huge");
-  check(vector.band);
+  check_band(vector.band);
   if (vector.rows == 0 || vector.cols == 0) return;
   check_width(opcode, vector);
   const VectorOperands operands = operands_of(opcode, vector);

@@ -1,9 +1,8 @@
 // The bytes that a command touches. SRAM claims, range checks and the hazard monitor share it.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "models/arch/data_type.hpp"
 #include "models/arch/isa/instruction.hpp"
@@ -21,21 +20,20 @@ struct Access {
   std::int64_t passes;  // how often the engine goes over it
 };
 
-// A list that never allocates. A command's reads come before its writes.
+// A command's reads come before its writes.
 class Footprint {
  public:
-  void clear() { size_ = 0; }
+  void clear() { accesses_.clear(); }
   void add(Space space, Direction direction, const Region& region, std::int64_t passes = 1) {
     if (region.shape.empty()) return;
-    accesses_[size_++] = {space, direction, {region.address, region.shape.merged()}, passes};
+    accesses_.push_back({space, direction, {region.address, region.shape.merged()}, passes});
   }
   const Access* begin() const { return accesses_.data(); }
-  const Access* end() const { return accesses_.data() + size_; }
-  bool empty() const { return size_ == 0; }
+  const Access* end() const { return accesses_.data() + accesses_.size(); }
+  bool empty() const { return accesses_.empty(); }
 
  private:
-  std::array<Access, 24> accesses_{};
-  std::size_t size_ = 0;
+  std::vector<Access> accesses_;
 };
 
 // How often a MAC array reads each input of one MATMUL.
@@ -46,6 +44,7 @@ struct MatmulPasses {
 
 // Throws DeviceFault unless it is safe to compute with m, n and k.
 void check_dimensions(const Matmul& matmul);
+void check_band(const Band& band);  // likewise
 
 // These replace the contents of `footprint`, and throw DeviceFault for fields that make no sense.
 // A GATHER's source is given as if every index were 0.

@@ -8,9 +8,6 @@
 namespace vp_npu {
 namespace {
 
-// Bounds host memory. A cost depends on its key alone, so forgetting changes no result.
-constexpr std::size_t kMostRemembered = 1 << 15;
-
 // The start of `shape`: whole planes if one fits in `granules`, else whole runs if one fits.
 Shape sample_of(Shape shape, std::int64_t granules) {
   shape.run_bytes = std::min(shape.run_bytes, granules * kGranuleBytes);
@@ -28,30 +25,31 @@ TransferCost scaled(const TransferCost& cost, double factor) {
 
 }  // namespace
 
-std::size_t RememberedWalks::Hash::operator()(const Key& key) const noexcept {
-  constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+inline RememberedWalks::Known& RememberedWalks::entry_for(const Key& key) {
   const Shape& shape = key.shape;
-  std::uint64_t hash = key.offset * 2 + static_cast<std::uint64_t>(key.direction);
-  for (const std::uint64_t field :
-       {shape.run_bytes, shape.rows, shape.row_pitch, shape.planes, shape.plane_pitch}) {
-    hash = hash * kMultiplier + field;
-  }
-  return hash;
+  return costs_[hash_of(key.direction, key.offset, shape.run_bytes, shape.rows, shape.row_pitch,
+                        shape.planes, shape.plane_pitch)];
 }
 
 TransferCost RememberedWalks::cost(Direction direction, const Region& region) {
   const Key key{direction, region.address % kGranuleBytes, region.shape.merged()};
-  if (const auto found = costs_.find(key); found != costs_.end()) return found->second;
-  if (costs_.size() >= kMostRemembered) costs_.clear();
+  const Known& known = entry_for(key);
+  return known.key == key ? known.cost : remember(key);
+}
 
-  // Long transfers that start alike share one walk.
-  const Key sample{direction, key.offset, sample_of(key.shape, sample_granules_)};
-  const auto [entry, is_new] = costs_.try_emplace(sample);
-  if (is_new) entry->second = walk(sample);
-  const TransferCost whole = scaled(entry->second, static_cast<double>(key.shape.bytes()) /
-                                                       static_cast<double>(sample.shape.bytes()));
-  costs_.try_emplace(key, whole);
-  return whole;
+[[gnu::noinline]] TransferCost RememberedWalks::remember(const Key& key) {
+  const TransferCost cost = scale_sample(key);
+  entry_for(key) = {key, cost};
+  return cost;
+}
+
+// Long transfers that start alike share one walk.
+TransferCost RememberedWalks::scale_sample(const Key& key) {
+  const Key sample{key.direction, key.offset, sample_of(key.shape, sample_granules_)};
+  Known& known = entry_for(sample);
+  if (!(known.key == sample)) known = {sample, walk(sample)};
+  return scaled(known.cost,
+                static_cast<double>(key.shape.bytes()) / static_cast<double>(sample.shape.bytes()));
 }
 
 TransferCost RememberedWalks::walk(const Key& key) const {

@@ -2,9 +2,7 @@
 // idle DRAM; of a long one only the start is walked, and scaled up.
 #pragma once
 
-#include <cstddef>
-#include <unordered_map>
-
+#include "models/arch/memo.hpp"
 #include "models/dram/timing/dram_config.hpp"
 #include "models/dram/timing/transfer_cost.hpp"
 
@@ -21,23 +19,28 @@ class RememberedWalks {
 
  private:
   struct Key {
-    Direction direction;
-    Address offset;
+    Direction direction = Direction::kRead;
+    Address offset = 0;
     Shape shape;
 
     bool operator==(const Key& other) const {
       return direction == other.direction && offset == other.offset && shape == other.shape;
     }
   };
-  struct Hash {
-    std::size_t operator()(const Key& key) const noexcept;
+  struct Known {
+    Key key;
+    TransferCost cost;
   };
 
+  Known& entry_for(const Key& key);
+  TransferCost remember(const Key& key);
+  TransferCost scale_sample(const Key& key);
   TransferCost walk(const Key& key) const;
 
   DramConfig config_;
   std::int64_t sample_granules_;
-  std::unordered_map<Key, TransferCost, Hash> costs_;
+  // A cost depends on its key alone, so forgetting changes no result.
+  Memo<Known, 32768> costs_;
 };
 
 }  // namespace vp_npu

@@ -14,7 +14,8 @@ TransferCost TransferTimer::charge(Direction direction, const Region& region, do
 }
 
 // The banks already make small transfers wait for each other, so only bus time counts as service.
-TransferCost TransferTimer::charge_small(Direction direction, const Region& region, double now_ns) {
+[[gnu::noinline]] TransferCost TransferTimer::charge_small(Direction direction,
+                                                           const Region& region, double now_ns) {
   controller_.offer(direction, region, now_ns);
   const Walk walk = controller_.drain();
   double service_ns = config_.burst_ns * config_.share_of_channels(walk.bursts);
