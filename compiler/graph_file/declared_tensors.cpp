@@ -32,11 +32,15 @@ void shape_as_image(const Fields& owner, Tensor& tensor) {
 
 }  // namespace
 
+Fields::Names tensor_keys() {
+  return {"name", "rows", "cols", "type", "input", "output", "image"};
+}
+
 void declare_tensor(Fields fields, NetworkReading& reading) {
   const Network& network = reading.network;
   const std::string name = fields.name("name");
   fields.label(name);
-  fields.allow_only({"name", "rows", "cols", "type", "input", "output", "image"});
+  fields.allow_only(tensor_keys());
   for (const char* key : {"rows", "input", "output", "image"}) {
     if (!network.has_tokens() || !fields.has(key)) continue;
     fields.refuse(key, "this graph takes tokens and chooses one, and has a row for each",

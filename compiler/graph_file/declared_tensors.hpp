@@ -5,6 +5,8 @@
 
 namespace vp_npu::graph_file {
 
+Fields::Names tensor_keys();
+
 void declare_tensor(Fields fields, NetworkReading& reading);
 
 }  // namespace vp_npu::graph_file

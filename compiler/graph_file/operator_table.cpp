@@ -4,6 +4,12 @@
 
 namespace vp_npu::graph_file {
 
+Fields::Names OperatorKind::all_keys() const {
+  Fields::Names all = keys;
+  all.insert(all.end(), {"op", "name", "placed_as"});
+  return all;
+}
+
 const std::vector<OperatorKind>& operator_table() {
   const auto with_result = [](Fields::Names keys) {
     keys.insert(keys.end(), {"out", "type", "dump"});

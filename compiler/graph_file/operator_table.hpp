@@ -15,6 +15,8 @@ struct OperatorKind {
   void (*read)(NodeReader&);
   Fields::Names keys;            // beside those that all have
   Opcode opcode = Opcode::kEnd;  // of a vector operator
+
+  Fields::Names all_keys() const;
 };
 
 const std::vector<OperatorKind>& operator_table();

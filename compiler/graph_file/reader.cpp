@@ -126,9 +126,7 @@ class GraphReader {
     }
     for (const Entry& entry : listing.entries) {
       const OperatorKind& kind = operator_named(entry.kind);
-      Fields::Names keys = kind.keys;
-      keys.insert(keys.end(), {"op", "name", "placed_as"});
-      entry.fields.allow_only(keys);
+      entry.fields.allow_only(kind.all_keys());
       NodeReader reader(reading);
       kind.read(reader);
       read_labels(reader);

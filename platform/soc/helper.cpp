@@ -23,6 +23,11 @@ class Helper::WriteRelay : public Listener {
                  });
   }
 
+  void sequencer_accessed(const SequencerAccess& access) override {
+    if (access.direction == Direction::kWrite)
+      to_.emit(&Listener::memory_loaded, access.address, access.bytes);
+  }
+
   void memory_loaded(Address address, std::int64_t bytes) override {
     if (relays_host_) to_.emit(&Listener::memory_loaded, address, bytes);
   }

@@ -10,6 +10,10 @@ namespace vp_npu::schema {
 Json workload_key_schemas(const Catalogue& catalogue);
 Json hardware_key_schemas(const Catalogue& catalogue);  // without those about the file itself
 
+// A size in a graph, and the value of a free-form key of its section.
+Json graph_size();
+Json graph_value(const std::string& key);
+
 // `pointer` is where it will stand in its file.
 Json workload_schema(const Catalogue& catalogue, const std::string& pointer = "#");
 Json hardware_schema(const Catalogue& catalogue);

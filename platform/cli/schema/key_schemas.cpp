@@ -29,6 +29,8 @@ Json section(const Json& keys, const std::string& prefix, const std::string& poi
     if (!starts_with(path, prefix)) continue;
     const std::string name = path.substr(prefix.size());
     const auto is_below = [&](const std::string& other) { return starts_with(other, path + "."); };
+    if (keys.contains(path) && keys[path].contains("additionalProperties"))
+      patterns[pattern_below(name)] = keys[path]["additionalProperties"];
     if (name.find('.') != std::string::npos) {
       patterns["^" + with_dots_as("\\.", name) + "$"] = reference(pointer, path);
     } else if (std::none_of(paths.begin(), paths.end(), is_below)) {
@@ -107,6 +109,10 @@ std::vector<std::string> paths_of(const Json& keys) {
     }
   }
   return paths;
+}
+
+std::string pattern_below(const std::string& path) {
+  return "^" + with_dots_as("\\.", path + ".") + ".+$";
 }
 
 Json reference(const std::string& pointer, const std::string& path) {

@@ -29,6 +29,9 @@ Json nested(const Json& keys, const std::string& pointer);
 // The keys and the sections above them, each once.
 std::vector<std::string> paths_of(const Json& keys);
 
+// Matches the dotted keys of a section whose keys the user names.
+std::string pattern_below(const std::string& path);
+
 // To a key or a section in what `nested` gave.
 Json reference(const std::string& pointer, const std::string& path);
 

@@ -100,6 +100,12 @@ Json sweep_schema(const Catalogue& catalogue) {
                   {"then", {{"anyOf", {{{"type", "string"}}, definition("choices")}}}},
                   {"else", definition("workload")}};
 
+  Json choices = closed_object(variables.choices);
+  Json axes = closed_object(variables.axes);
+  const std::string sizes = pattern_below("graph.sizes");
+  choices["patternProperties"][sizes] = graph_size();
+  axes["patternProperties"][sizes] = {{"anyOf", {list_of(graph_size()), definition("range")}}};
+
   Json objectives = list_of(objective());
   objectives.erase("minItems");
   Json schema = closed_object(
@@ -109,7 +115,7 @@ Json sweep_schema(const Catalogue& catalogue) {
                           "`hardware` and `set`",
                           base)},
        {"axes", described("for each key a list of values or a range; all combinations run",
-                          or_null(closed_object(variables.axes)))},
+                          or_null(axes))},
        {"points", described("settings, each of which is combined with the axes",
                             or_null(list_of(definition("point"))))},
        {"objectives", described("the metrics of the Pareto front, each perhaps after max: or min:",
@@ -119,7 +125,7 @@ Json sweep_schema(const Catalogue& catalogue) {
   schema["anyOf"] = {{{"required", {"axes"}}}, {{"required", {"points"}}}};
   schema["definitions"] = {{"range", range()},
                            {"point", point},
-                           {"choices", closed_object(variables.choices)},
+                           {"choices", choices},
                            {"workload", workload_schema(catalogue, kWorkload)},
                            {"hardware", nested(hardware, kHardware)}};
   return schema;

@@ -3,6 +3,7 @@
 
 #include "compiler/workload/draft_section.hpp"
 #include "compiler/workload/gemm_reader.hpp"
+#include "compiler/workload/graph_keys.hpp"
 #include "compiler/workload/memory_section.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/wording.hpp"
@@ -18,6 +19,8 @@ const std::map<std::string, std::string>& workload_sections() {
       {"model.lora", "makes room for LoRA adapters"},
       {"model.placement", "where operators run: npu, gpu or host, for all or for each"},
       {"audio", "the input of a whisper model"},
+      {"graph", "a model as its operators, in place of a shape and options"},
+      {"graph.encoder", "whisper's encoder, as a graph"},
       {"prefill", "the prompt"},
       {"prefill.attention", "how far back a token sees"},
       {"decode", "the tokens that follow the prompt"},
@@ -45,6 +48,7 @@ Json gemm_list() {
 
 Json forms_of(const WorkloadKey& key) {
   if (key.parameter.name == kGemmKey) return gemm_list();
+  if (key.is_free_form && is_graph_key(key.parameter.name)) return graph_value(key.parameter.name);
   Json forms = Json::array();
   if (!key.is_free_form) forms.push_back(value_schema(key.parameter));
   for (const Parameter& form : key.forms) forms.push_back(value_schema(form));

@@ -66,6 +66,14 @@ void adapt_notices(OpenedModel& model) {
     notices.emplace_back("decode.sampling does not apply: each request has its own sampling");
 }
 
+void check_device_runs(const Workload& workload, const ModelConfig& config, const char* remedy) {
+  if (!workload.has_tokens) {
+    throw InputError({config.model_path},
+                     "GEMMs or a graph without tokens are no model for a device", remedy);
+  }
+  check_driver_runs_alone(workload);
+}
+
 void compile_model(OpenedModel& model, const DescribedHardware& described, bool has_gpu,
                    bool prefers_sram) {
   const ModelConfig& config = model.config;
@@ -74,7 +82,6 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
   ConfigurationRequest request{is_workload ? config.model_path : "", "", config.settings,
                                hardware_settings(described.hardware), kBuiltinFolder};
   if (prefers_sram) request.settings.emplace_back("memory.kv_cache_location=sram");
-  if (has_gpu) request.implied = parse_assignment("model.gpu_layers=0");
   // Tiles are tuned for these lengths, and serve all others.
   if (const std::int64_t context = context_of(config, checkpoint);
       context != 0 && !checkpoint.speech_tokens) {
@@ -85,13 +92,14 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
     set_unless_given(request, "decode.max_new_tokens", std::min(prompt, request.usual_new_tokens),
                      config);
   }
-  Configuration configuration =
-      configure(request, is_workload ? "" : config.model_path, checkpoint, described.catalogue);
-  if (!configuration.workload.has_tokens)
-    throw InputError({config.model_path},
-                     "GEMMs or a graph without tokens are no model for a device",
-                     "use `vp_npu --workload`");
-  check_driver_runs_alone(configuration.workload);
+  const std::string model_path = is_workload ? "" : config.model_path;
+  Configuration configuration = configure(request, model_path, checkpoint, described.catalogue);
+  check_device_runs(configuration.workload, config, "use `vp_npu --workload`");
+  // Only now, or a model that the device refuses would be refused for a key that nobody gave.
+  if (has_gpu) {
+    request.implied = parse_assignment("model.gpu_layers=0");
+    configuration = configure(request, model_path, checkpoint, described.catalogue);
+  }
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
   adapt_notices(model);
@@ -108,11 +116,7 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
       reuse_context(stored, folder, stored_configuration(stored, folder, {}, described.catalogue),
                     stored_configuration(stored, folder, request, described.catalogue));
   adapt_notices(model);
-  if (!model.workload().has_tokens)
-    throw InputError({config.model_path},
-                     "GEMMs or a graph without tokens are no model for a device",
-                     "use `vp_npu exec`");
-  check_driver_runs_alone(model.workload());
+  check_device_runs(model.workload(), config, "use `vp_npu exec`");
   if (config.n_ctx != 0 && config.n_ctx != model.workload().context_len) {
     throw InputError(context_origin(config),
                      fmt::format("the streams have a context of {}", model.workload().context_len),
