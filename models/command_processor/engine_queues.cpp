@@ -80,6 +80,7 @@ inline bool EngineQueues::start(Queue& queue) {
     return true;
   }
   extension.command = &command;
+  if (extension.must_not_wait) extension.kinship = queue.head->kinship;
   queue.payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay;
   queue.engine.b_transport(queue.payload, delay);

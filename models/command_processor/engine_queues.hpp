@@ -2,12 +2,14 @@
 // sequencer fills them.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <systemc>
 #include <tlm>
 #include <vector>
 
+#include "models/arch/isa/prepared_instruction.hpp"
 #include "models/command_processor/synchroniser.hpp"
 
 namespace vp_npu {
@@ -28,10 +30,18 @@ class EngineQueues {
 
   // For the sequencer:
 
-  // The place for the queue's next command. If it is null, the sequencer now waits for that queue.
-  Command* reserve(QueueId id) {
+  // The place for the instruction's command, with its constant fields. If it is null, the sequencer
+  // now waits for that queue.
+  Command* reserve(const PreparedInstruction& prepared) {
+    const QueueId id = prepared.instruction.queue;
     awaited_queue_ = state_.queue_depths[id] == depth_ ? id : kNothing;
-    return awaited_queue_ == kNothing ? &queues_[id]->tail->command : nullptr;
+    if (awaited_queue_ != kNothing) return nullptr;
+    Slot& slot = *queues_[id]->tail;
+    if (slot.kinship.serial != prepared.kinship.serial) {
+      slot.kinship = prepared.kinship;
+      std::copy_n(prepared.constants.begin(), prepared.field_count, slot.command.fields.begin());
+    }
+    return &slot.command;
   }
   // When there is room, the queue's task calls `refill`, which spares two switches of thread for
   // most commands. This returns once that gives false, or after a fault.
@@ -49,8 +59,9 @@ class EngineQueues {
 
  private:
   struct Slot {
-    Command command;
+    Kinship kinship;
     sc_core::sc_time issued;
+    Command command;
   };
 
   // What the command at the head of a queue waits for.

@@ -58,8 +58,9 @@ void InstructionBuffer::decode(std::int64_t offset) {
 
   Instruction instruction = decode_instruction(&code_[offset - base_], available);
   const bool for_engine = info_of(instruction.opcode).unit != Unit::kSequencer;
-  by_offset_[offset - base_] = &decoded_.emplace_back(Decoded{
-      PreparedInstruction(std::move(instruction)), static_cast<std::uint32_t>(length), for_engine});
+  by_offset_[offset - base_] =
+      &decoded_.emplace_back(Decoded{static_cast<std::uint32_t>(length), for_engine, 0,
+                                     PreparedInstruction(std::move(instruction))});
 }
 
 }  // namespace vp_npu

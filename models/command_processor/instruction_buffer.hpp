@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/arch/isa/control_state.hpp"
+#include "models/arch/isa/prepared_instruction.hpp"
 #include "models/arch/isa/stream.hpp"
 
 namespace vp_npu {
@@ -16,10 +16,11 @@ class InstructionBuffer {
  public:
   static constexpr std::uint32_t kLineBytes = 512;
 
-  struct Decoded : PreparedInstruction {
+  struct Decoded {
     std::uint32_t length;
     bool for_engine;
-    std::uint64_t resident_at = 0;  // the count of fetches at which its lines were last found
+    std::uint64_t resident_at;  // the count of fetches at which its lines were last found
+    PreparedInstruction prepared;
   };
 
   // Reads bytes of the stream, by offset.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <fmt/core.h>
 #include <utility>
 
@@ -127,7 +128,8 @@ Sequencer::Obstacle Sequencer::issue_at_hand(InstructionBuffer& code, ControlSta
   while (sequence_ < next_yield_) {
     const InstructionBuffer::Decoded* decoded = code.at_hand(offset_);
     if (decoded == nullptr) return Obstacle::kFetch;
-    const Instruction& instruction = decoded->instruction;
+    const PreparedInstruction& prepared = decoded->prepared;
+    const Instruction& instruction = prepared.instruction;
     if (instruction.operator_id != operator_id_) {
       check_operator(instruction, operators);
       operator_id_ = instruction.operator_id;
@@ -136,13 +138,15 @@ Sequencer::Obstacle Sequencer::issue_at_hand(InstructionBuffer& code, ControlSta
     const std::int64_t next = offset_ + decoded->length;
     if (decoded->for_engine) {
       if (instruction.queue >= queues_.size()) refuse_engine(instruction.queue);
-      Command* command = queues_.reserve(instruction.queue);
+      Command* command = queues_.reserve(prepared);
       if (command == nullptr) return Obstacle::kFullQueue;
-      issue(*decoded, *command, state);
+      issue(prepared, *command, state);
       queues_.push(instruction.queue, local_time_);
       offset_ = next;
     } else {
-      issue(*decoded, own_, state);
+      static_assert(sizeof(Loop) >= sizeof(Scalar));
+      std::memcpy(own_.fields.data(), prepared.constants.data(), sizeof(Loop));
+      issue(prepared, own_, state);
       after_own_ = next;
       if (action_of(instruction.opcode) != nullptr) return Obstacle::kAction;
       offset_ = state.execute(own_, next);
@@ -155,9 +159,9 @@ Sequencer::Obstacle Sequencer::issue_at_hand(InstructionBuffer& code, ControlSta
   return Obstacle::kRefusal;
 }
 
-inline void Sequencer::issue(const InstructionBuffer::Decoded& decoded, Command& command,
+inline void Sequencer::issue(const PreparedInstruction& prepared, Command& command,
                              ControlState& state) {
-  state.issue(decoded, static_cast<std::uint32_t>(offset_), command);
+  state.issue(prepared, static_cast<std::uint32_t>(offset_), command);
   command.sequence = ++sequence_;
   local_time_ = std::max(local_time_, clock_.now()) + issue_time_;
 }

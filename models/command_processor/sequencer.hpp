@@ -6,6 +6,7 @@
 #include <systemc>
 #include <tlm>
 
+#include "models/arch/isa/control_state.hpp"
 #include "models/arch/isa/stream.hpp"
 #include "models/command_processor/engine_queues.hpp"
 #include "models/command_processor/instruction_buffer.hpp"
@@ -46,7 +47,7 @@ class Sequencer {
 
   void issue_all(InstructionBuffer& code, ControlState& state, std::size_t operators);
   Obstacle issue_at_hand(InstructionBuffer& code, ControlState& state, std::size_t operators);
-  void issue(const InstructionBuffer::Decoded& decoded, Command& command, ControlState& state);
+  void issue(const PreparedInstruction& prepared, Command& command, ControlState& state);
   void read_clock();
   void launch_operator();
   void drain_and_meet(const Command& command, ControlState& state);

@@ -1,6 +1,7 @@
 // The only place where cycles and picoseconds become SystemC time.
 #pragma once
 
+#include <cstring>
 #include <systemc>
 
 #include "models/arch/units.hpp"
@@ -53,17 +54,22 @@ class Clock {
   static std::int64_t nearest(double value) {
     return static_cast<std::int64_t>(value + 0.5);  // NOLINT(bugprone-incorrect-roundings)
   }
-  // The product rounds to the nearest tick.
-  sc_core::sc_time from_ticks(double count) const { return tick_ * count; }
+  // An sc_time is its count of ticks. SystemC's own ways to make one cost a twentieth of a run.
+  static sc_core::sc_time from_ticks(double count) {
+    const std::int64_t whole = nearest(count);
+    sc_core::sc_time time;
+    static_assert(sizeof time == sizeof whole);
+    std::memcpy(static_cast<void*>(&time), &whole, sizeof time);
+    return time;
+  }
 
   mutable const sc_core::sc_time* now_ = &sc_core::sc_time_stamp();
-  sc_core::sc_time tick_ = sc_core::sc_get_time_resolution();
   double ps_per_tick_;
   double ticks_per_ps_;
   double ticks_per_cycle_;
   double cycles_per_tick_;
   double cycle_offset_ = 0;
-  bool tick_is_ps_ = tick_ == sc_core::sc_time(1, sc_core::SC_PS);
+  bool tick_is_ps_ = sc_core::sc_get_time_resolution() == sc_core::sc_time(1, sc_core::SC_PS);
   bool may_run_ahead_ = false;
 };
 

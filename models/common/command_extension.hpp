@@ -5,6 +5,7 @@
 #include <tlm>
 
 #include "models/arch/fault.hpp"
+#include "models/arch/isa/prepared_instruction.hpp"
 #include "models/probe/listener.hpp"
 
 namespace vp_npu {
@@ -29,6 +30,7 @@ struct CommandExtension : tlm::tlm_extension<CommandExtension> {
   // Only among the built-in models. An engine then sets `unsettled` instead of waiting.
   bool must_not_wait = false;
   UnsettledCommand* unsettled = nullptr;
+  Kinship kinship;                   // also among the built-in models alone
   Work work;                         // filled in by the engine
   std::optional<DeviceFault> fault;  // set along with an error response
 

@@ -30,17 +30,12 @@ sc_time DmaEngine::execute(CommandExtension& request) {
   // The address in system memory changes with every tile, and no plan depends on it.
   const bool stores = opcode == Opcode::kStore;
   const bool stays_on_chip = opcode == Opcode::kCopy || opcode == Opcode::kFill;
-  const std::size_t from = offsetof(Transfer, from.address);
-  const std::size_t to = offsetof(Transfer, to.address);
   const std::size_t free_field = stays_on_chip ? offsetof(Transfer, index_limit)
-                                 : stores      ? to
-                                               : from;
-  const std::uint64_t hash = hash_of_fields(
-      *request.command, offsetof(Transfer, run_bytes), offsetof(Transfer, rows),
-      offsetof(Transfer, planes), free_field == to ? from : to, free_field == from ? to : from);
-  auto& plan = plans_.find(
-      *request.command, hash, free_field,
-      [&](const Transfer& transfer, CommandPlan& fresh) { make_plan(opcode, transfer, fresh); });
+                                 : stores      ? offsetof(Transfer, to.address)
+                                               : offsetof(Transfer, from.address);
+  auto& plan = plans_.find(request, free_field, [&](const Transfer& transfer, CommandPlan& fresh) {
+    make_plan(opcode, transfer, fresh);
+  });
   request.work = plan.work;
   if (plan.footprint.empty()) return sc_core::SC_ZERO_TIME;
   const Transfer& transfer = plan.fields;

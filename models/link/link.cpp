@@ -53,7 +53,7 @@ Link::Link(const sc_core::sc_module_name& name, const Hardware& hardware, const 
 }
 
 void Link::b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  const int core = engine / engines_per_core_;
+  const int core = cores_ == 1 ? 0 : engine / engines_per_core_;  // dividing is slow
   auto* claim = payload.get_extension<SramClaim>();
   // Only a claim that went whole to the core's own SRAM has a known demand.
   if (claim != nullptr && (claim->demand == nullptr || !claim->demand->is_known)) {

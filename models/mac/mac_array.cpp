@@ -11,12 +11,8 @@ Cycles MacArray::compute(const Matmul& matmul, std::uint8_t* memory) {
 }
 
 sc_core::sc_time MacArray::execute(CommandExtension& request) {
-  const std::uint64_t hash = hash_of_fields(
-      *request.command, offsetof(Matmul, m), offsetof(Matmul, n), offsetof(Matmul, k),
-      offsetof(Matmul, out.address), offsetof(Matmul, a.address), offsetof(Matmul, b.address),
-      offsetof(Matmul, accumulate));
   auto& plan =
-      plans_.find(*request.command, hash, offsetof(Matmul, band.diagonal),
+      plans_.find(request, offsetof(Matmul, band.diagonal),
                   [this](const Matmul& matmul, CommandPlan& fresh) { make_plan(matmul, fresh); });
   Work& work = request.work = plan.work;
   if (plan.footprint.empty()) return sc_core::SC_ZERO_TIME;

@@ -7,12 +7,8 @@ namespace vp_npu {
 
 sc_core::sc_time VectorUnit::execute(CommandExtension& request) {
   const Opcode opcode = request.command->opcode();
-  const std::uint64_t hash = hash_of_fields(
-      *request.command, offsetof(Vector, rows), offsetof(Vector, cols),
-      offsetof(Vector, out.address), offsetof(Vector, a.address), offsetof(Vector, b.address),
-      offsetof(Vector, c.address), offsetof(Vector, accumulate), offsetof(Vector, first_index));
   auto& plan = plans_.find(
-      *request.command, hash, offsetof(Vector, band.diagonal),
+      request, offsetof(Vector, band.diagonal),
       [&](const Vector& vector, CommandPlan& fresh) { make_plan(opcode, vector, fresh); });
   check_band(plan.fields.band);
   request.work = plan.work;

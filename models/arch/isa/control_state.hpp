@@ -5,23 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
-#include <vector>
 
-#include "models/arch/isa/instruction.hpp"
+#include "models/arch/isa/prepared_instruction.hpp"
 #include "models/arch/units.hpp"
 
 namespace vp_npu {
-
-// An instruction whose constant terms are summed, for one who issues it often.
-struct PreparedInstruction {
-  explicit PreparedInstruction(Instruction whole);
-
-  Instruction instruction;
-  std::vector<Term> variable_terms;
-  std::size_t field_count;
-  std::array<std::int64_t, kMaxFields> constants{};  // by field
-};
 
 class ControlState {
  public:
@@ -31,16 +19,20 @@ class ControlState {
   void issue(const Instruction& instruction, std::size_t field_count, std::uint32_t offset,
              Command& command) const {
     std::fill_n(command.fields.begin(), field_count, 0);
-    complete(instruction, instruction.terms, offset, command);
-  }
-  void issue(const PreparedInstruction& prepared, std::uint32_t offset, Command& command) const {
-    // A copy of a fixed size needs no call.
-    if (prepared.field_count * sizeof(std::int64_t) <= sizeof(Transfer)) {
-      std::memcpy(command.fields.data(), prepared.constants.data(), sizeof(Transfer));
-    } else {
-      std::copy_n(prepared.constants.begin(), prepared.field_count, command.fields.begin());
+    locate(instruction, offset, command);
+    for (const Term& term : instruction.terms) {
+      std::int64_t& field = command.fields[term.field];
+      field = wrapped(field, term.factor, registers_[term.reg]);
     }
-    complete(prepared.instruction, prepared.variable_terms, offset, command);
+  }
+  // `command` holds the instruction's constant fields already.
+  void issue(const PreparedInstruction& prepared, std::uint32_t offset, Command& command) const {
+    locate(prepared.instruction, offset, command);
+    std::uint64_t sum = 0;
+    for (const PreparedInstruction::Step& step : prepared.steps) {
+      sum = (sum & step.kept) + step.constant + step.factor * registers_[step.reg];
+      command.fields[step.field] = static_cast<std::int64_t>(sum);
+    }
   }
 
   // Runs a loop or scalar arithmetic command; `next` is the offset after it. Returns where to go
@@ -67,15 +59,10 @@ class ControlState {
   [[noreturn]] static void refuse(const char* problem);
   [[noreturn]] static void refuse_register(std::int64_t index);
 
-  void complete(const Instruction& instruction, const std::vector<Term>& terms,
-                std::uint32_t offset, Command& command) const {
+  void locate(const Instruction& instruction, std::uint32_t offset, Command& command) const {
     command.instruction = &instruction;
     command.offset = offset;
     command.scope = scope_;
-    for (const Term& term : terms) {
-      std::int64_t& field = command.fields[term.field];
-      field = wrapped(field, term.factor, registers_[term.reg]);
-    }
   }
 
   std::int64_t begin_loop(const Loop& loop, std::int64_t body);
