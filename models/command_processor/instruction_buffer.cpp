@@ -7,6 +7,13 @@
 
 namespace vp_npu {
 
+InstructionBuffer::Decoded::Decoded(std::int64_t its_offset, std::uint32_t its_length,
+                                    Instruction instruction)
+    : offset(its_offset),
+      length(its_length),
+      for_engine(info_of(instruction.opcode).unit != Unit::kSequencer),
+      prepared(std::move(instruction)) {}
+
 InstructionBuffer::InstructionBuffer(std::int64_t capacity_bytes, const Section& section,
                                      Fetch fetch)
     : capacity_lines_(capacity_bytes / kLineBytes),
@@ -15,7 +22,8 @@ InstructionBuffer::InstructionBuffer(std::int64_t capacity_bytes, const Section&
       fetch_(std::move(fetch)),
       code_(end_ - base_),
       resident_(ceil_div(end_, kLineBytes)),
-      by_offset_(end_ - base_) {}
+      by_offset_(end_ - base_),
+      last_(&decoded_.emplace_back(-1, 0, Instruction{})) {}
 
 void InstructionBuffer::fetch(std::int64_t offset) {
   if (offset >= end_ || by_offset_[offset - base_] == nullptr) decode(offset);
@@ -24,10 +32,18 @@ void InstructionBuffer::fetch(std::int64_t offset) {
   decoded.resident_at = fetches_;  // even if it is longer than the buffer
 }
 
-bool InstructionBuffer::is_resident(std::size_t offset, std::size_t length) const {
-  for (std::size_t line = offset / kLineBytes; line * kLineBytes < offset + length; ++line) {
+bool InstructionBuffer::find_successor(std::int64_t offset) {
+  Decoded* found = offset < end_ ? by_offset_[offset - base_] : nullptr;
+  if (found != nullptr) last_->successor = found;
+  return found != nullptr;
+}
+
+bool InstructionBuffer::confirm_resident(Decoded& decoded) const {
+  const std::int64_t end = decoded.offset + decoded.length;
+  for (std::int64_t line = decoded.offset / kLineBytes; line * kLineBytes < end; ++line) {
     if (resident_[line] == 0) return false;
   }
+  decoded.resident_at = fetches_;
   return true;
 }
 
@@ -56,11 +72,8 @@ void InstructionBuffer::decode(std::int64_t offset) {
   const std::size_t length = encoded_length(&code_[offset - base_]);
   bring_in(offset, std::min(length, available));
 
-  Instruction instruction = decode_instruction(&code_[offset - base_], available);
-  const bool for_engine = info_of(instruction.opcode).unit != Unit::kSequencer;
   by_offset_[offset - base_] =
-      &decoded_.emplace_back(Decoded{static_cast<std::uint32_t>(length), for_engine, 0,
-                                     PreparedInstruction(std::move(instruction))});
+      &decoded_.emplace_back(offset, length, decode_instruction(&code_[offset - base_], available));
 }
 
 }  // namespace vp_npu

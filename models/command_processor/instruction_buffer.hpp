@@ -17,9 +17,13 @@ class InstructionBuffer {
   static constexpr std::uint32_t kLineBytes = 512;
 
   struct Decoded {
+    Decoded(std::int64_t its_offset, std::uint32_t its_length, Instruction instruction);
+
+    std::int64_t offset;
     std::uint32_t length;
     bool for_engine;
-    std::uint64_t resident_at;  // the count of fetches at which its lines were last found
+    std::uint64_t resident_at = 0;  // the count of fetches at which its lines were last found
+    Decoded* successor = this;      // the one that last ran after it
     PreparedInstruction prepared;
   };
 
@@ -34,16 +38,17 @@ class InstructionBuffer {
 
   // Null if it needs `fetch`. It lives as long as the buffer.
   const Decoded* at_hand(std::int64_t offset) {
-    Decoded* decoded = offset < end_ ? by_offset_[offset - base_] : nullptr;
-    if (decoded == nullptr || decoded->resident_at == fetches_) return decoded;
-    if (!is_resident(offset, decoded->length)) return nullptr;
-    decoded->resident_at = fetches_;
-    return decoded;
+    if (last_->offset != offset) {
+      if (last_->successor->offset != offset && !find_successor(offset)) return nullptr;
+      last_ = last_->successor;
+    }
+    return last_->resident_at == fetches_ || confirm_resident(*last_) ? last_ : nullptr;
   }
 
  private:
   void decode(std::int64_t offset);
-  bool is_resident(std::size_t offset, std::size_t length) const;
+  bool find_successor(std::int64_t offset);
+  bool confirm_resident(Decoded& decoded) const;
   void bring_in(std::size_t offset, std::size_t length);
   void fetch_line(std::size_t line);
 
@@ -56,6 +61,7 @@ class InstructionBuffer {
   std::uint64_t fetches_ = 0;
   std::vector<Decoded*> by_offset_;  // like `code_`
   std::deque<Decoded> decoded_;
+  Decoded* last_;  // that was asked for; at first one that is nowhere
 };
 
 }  // namespace vp_npu

@@ -35,7 +35,7 @@ inline void Engine::send_claim(const Footprint& footprint, SramDemand* demand, b
   claim_->checks_only = checks_only;
   claim_payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay;
-  sram->b_transport(claim_payload_, delay);
+  sram_target_.b_transport(sram, claim_payload_, delay);
   if (!claim_payload_.is_response_ok()) throw_refusal(*claim_);
 }
 

@@ -8,6 +8,7 @@
 #include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
 
+#include "models/common/blocking_target.hpp"
 #include "models/common/command_extension.hpp"
 #include "models/common/command_plan.hpp"
 #include "models/common/component.hpp"
@@ -47,6 +48,7 @@ class Engine : public sc_core::sc_module {
   const Clock& clock_;
   std::bitset<256> opcodes_;  // those of its unit
   bool moves_data_;
+  BlockingTarget sram_target_;
   tlm::tlm_generic_payload claim_payload_;
   SramClaim* claim_;  // the payload frees it
 };

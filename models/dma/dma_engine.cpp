@@ -155,7 +155,7 @@ inline void DmaEngine::send_tile(Address address, sc_time& delay) {
   tile_->acknowledged = false;
   payload_.set_address(address);
   payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  memory->b_transport(payload_, delay);
+  memory_target_.b_transport(memory, payload_, delay);
   if (!payload_.is_response_ok() || !tile_->acknowledged) refuse_tile(address);
 }
 

@@ -47,6 +47,7 @@ class DmaEngine : public Engine, UnsettledCommand {
 
   CommandPlans<Transfer> plans_;
   Cycles setup_ = 0;
+  BlockingTarget memory_target_;
   tlm::tlm_generic_payload payload_;
   TileExtension* tile_;  // the payload frees it
   bool probed_ = false;

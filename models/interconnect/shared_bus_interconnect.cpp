@@ -1,6 +1,7 @@
 // One bus whose width the active transfers share. Its time overlaps the memory's.
 #include "models/arch/builtin/descriptions.hpp"
 #include "models/arch/builtin/transfer_formulas.hpp"
+#include "models/common/blocking_target.hpp"
 #include "models/common/forecast.hpp"
 #include "models/common/tile.hpp"
 #include "models/interconnect/interconnect.hpp"
@@ -39,7 +40,7 @@ class SharedBusInterconnect final : public Interconnect {
     const double now_ns = clock_.to_ns(clock_.now());
     Forecast::Leg& leg = forecast.add_leg(server_, now_ns, now_ns + clock_.to_ns(delay),
                                           clock_.to_ns(clock_.cycles(bytes * cycles_per_byte_)));
-    memory->b_transport(payload, delay);
+    memory_target_.b_transport(memory, payload, delay);
     if (payload.is_response_error()) leg.claim.withdraw();
   }
 
@@ -47,6 +48,7 @@ class SharedBusInterconnect final : public Interconnect {
   double round_trip_cycles_;
   double cycles_per_byte_;
   SharedServer server_;
+  BlockingTarget memory_target_;
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ Link::Link(const sc_core::sc_module_name& name, const Hardware& hardware, const 
            Probe& probe)
     : sc_module(name),
       clock_(clock),
+      sram_targets_(hardware.cores()),
       engines_per_core_(static_cast<int>(hardware.dma_engines())),
       cores_(hardware.cores()),
       latency_cycles_(hardware.link_latency_cycles()),
@@ -61,7 +62,7 @@ void Link::b_transport(int engine, tlm::tlm_generic_payload& payload, sc_core::s
       if (leaves_own_window(access)) return payload.set_response_status(answer_far(core, *claim));
     }
   }
-  srams[core]->b_transport(payload, delay);
+  sram_targets_[core].b_transport(srams, payload, delay, core);
 }
 
 [[gnu::noinline]] tlm::tlm_response_status Link::answer_far(int core, SramClaim& claim) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models/arch/hardware.hpp"
+#include "models/common/blocking_target.hpp"
 #include "models/common/sram_claim.hpp"
 #include "models/sram/bank_schedule.hpp"
 
@@ -40,6 +41,7 @@ class Link : public sc_core::sc_module {
   void claim_weight_cache(SramClaim& claim);
 
   const Clock& clock_;
+  std::vector<BlockingTarget> sram_targets_;
   int engines_per_core_;
   std::int64_t cores_;
   Cycles latency_cycles_;

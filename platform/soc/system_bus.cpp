@@ -84,7 +84,7 @@ void SystemBus::b_transport(int /*initiator*/, tlm::tlm_generic_payload& payload
                             sc_core::sc_time& delay) {
   Target& target = decode(FromHost, payload.get_address());
   const Rebased rebased(payload, target.base);
-  target.socket->b_transport(payload, delay);
+  target.blocking.b_transport(target.socket, payload, delay);
 }
 
 template <bool FromHost>

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "models/arch/units.hpp"
+#include "models/common/blocking_target.hpp"
 #include "models/transport/requester.hpp"
 #include "models/transport/responder.hpp"
 
@@ -36,6 +37,7 @@ class SystemBus : public sc_core::sc_module {
     tlm::tlm_initiator_socket<>& socket;
     Address base;
     Requester requests;
+    BlockingTarget blocking;
   };
 
   void end_of_elaboration() override;
