@@ -15,9 +15,12 @@ endif()
 
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
-vp_npu_sources(sources "" platform/cli platform/sweep)
-vp_npu_join(sources)
-add_executable(vp_npu ${sources})
+# Most folders of the command line share their headers, so they are one unit.
+vp_npu_sources(together "^/platform/cli/(scenario|schema|sweep)/" platform/cli)
+vp_npu_join(together AS platform/cli)
+vp_npu_sources(separate "" platform/cli/scenario platform/cli/schema platform/cli/sweep platform/sweep)
+vp_npu_join(separate)
+add_executable(vp_npu ${together} ${separate})
 vp_npu_warnings(vp_npu)
 # No time is spent here, and optimising it further would take a tenth of the build.
 target_compile_options(vp_npu PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "models/arch/output/output_error.hpp"
-#include "platform/cli/interruption.hpp"
+#include "platform/cli/files/interruption.hpp"
 
 namespace vp_npu {
 namespace {

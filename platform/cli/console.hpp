@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/cli/options.hpp"
+#include "platform/cli/options/options.hpp"
 
 namespace vp_npu {
 

@@ -5,7 +5,7 @@
 #include "models/arch/output/output_error.hpp"
 #include "models/plugin/loader.hpp"
 #include "platform/cli/console.hpp"
-#include "platform/cli/interruption.hpp"
+#include "platform/cli/files/interruption.hpp"
 #include "platform/cli/subcommands.hpp"
 
 namespace vp_npu {

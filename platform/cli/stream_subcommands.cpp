@@ -5,7 +5,7 @@
 #include "models/arch/isa/assembly.hpp"
 #include "models/arch/limits.hpp"
 #include "platform/cli/console.hpp"
-#include "platform/cli/output_folder.hpp"
+#include "platform/cli/files/output_folder.hpp"
 #include "platform/cli/subcommands.hpp"
 
 namespace vp_npu {

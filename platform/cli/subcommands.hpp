@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "platform/cli/options.hpp"
+#include "platform/cli/options/options.hpp"
 
 namespace vp_npu {
 

@@ -7,10 +7,10 @@
 #include "models/arch/config/wording.hpp"
 #include "models/arch/result_format.hpp"
 #include "platform/cli/console.hpp"
-#include "platform/cli/earlier_output.hpp"
-#include "platform/cli/run_traces.hpp"
+#include "platform/cli/files/earlier_output.hpp"
+#include "platform/cli/run/run_traces.hpp"
+#include "platform/cli/run/simulation.hpp"
 #include "platform/cli/scenario/step_report.hpp"
-#include "platform/cli/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
 #include "platform/cli/text_layout.hpp"
 #include "platform/runtime/device/board.hpp"
@@ -38,7 +38,8 @@ class ScenarioRun {
       : options_(options), device_(hardware), soc_(*device_.detail().soc()) {
     Probe& probe = soc_.npu().probe();
     probe.attach(statistics_);
-    if (options.vcd || options.perfetto) probe.attach(recorder_.emplace(options, options.window, files));
+    if (options.vcd || options.perfetto)
+      probe.attach(recorder_.emplace(options, options.window, files));
     if (!options.check) return;
     probe.attach(monitor_);
     soc_.gpu()->share_writes_with(probe);

@@ -12,7 +12,7 @@
 #include "models/arch/config/wording.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/cli/console.hpp"
-#include "platform/cli/job.hpp"
+#include "platform/cli/job/job.hpp"
 #include "platform/sweep/point_store.hpp"
 
 namespace vp_npu {

@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
-#include "platform/cli/options.hpp"
+#include "platform/cli/options/options.hpp"
 #include "platform/sweep/sweep_file.hpp"
 
 namespace vp_npu {

@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "platform/cli/output_folder.hpp"
+#include "platform/cli/files/output_folder.hpp"
 
 namespace vp_npu {
 
