@@ -71,7 +71,7 @@ DumpFolder::DumpFolder(fs::path folder) : folder_(std::move(folder)) {
     }
   }
   if (arrays_.empty()) {
-    const fs::path inner = (folder_ / "dump").lexically_normal();
+    const fs::path inner = (folder_ / kDumpFolder).lexically_normal();
     throw InputError({folder_.string()},
                      unknown.empty() ? "the folder holds no tensors"
                                      : "no tensors are among " + some_names(unknown),

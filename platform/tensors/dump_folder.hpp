@@ -14,6 +14,8 @@
 
 namespace vp_npu {
 
+constexpr const char* kDumpFolder = "dump";  // within a run's output folder
+
 // Has the version of our names and shapes. Other programs' dumps need none.
 constexpr const char* kDumpFormatFile = "dump.json";
 

@@ -13,6 +13,7 @@
 #include "platform/cli/console.hpp"
 #include "platform/cli/files/output_folder.hpp"
 #include "platform/cli/job/job.hpp"
+#include "platform/cli/job/requested_values.hpp"
 #include "platform/cli/result.hpp"
 #include "platform/cli/subcommands.hpp"
 #include "platform/tensors/comparison.hpp"
@@ -32,7 +33,7 @@ bool is_folder(const fs::path& path) {
 
 DumpFolder open_dumps(const fs::path& folder, const Options& options) {
   // A run's output folder stands for its dumps.
-  DumpFolder dumps(is_folder(folder / "dump") ? folder / "dump" : folder);
+  DumpFolder dumps(is_folder(folder / kDumpFolder) ? folder / kDumpFolder : folder);
   for (const std::string& notice : dumps.notices()) log_line(options, LogLevel::kInfo, notice);
   return dumps;
 }

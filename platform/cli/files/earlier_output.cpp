@@ -4,6 +4,7 @@
 
 #include "compiler/emit/context_file.hpp"
 #include "platform/cli/result.hpp"
+#include "platform/tensors/dump_folder.hpp"
 #include "traces/report/page.hpp"
 
 namespace vp_npu {
@@ -25,6 +26,17 @@ void retire_if_ours(OutputFolder& files, const fs::path& name, const char* mark)
 bool holds_earlier_output(const OutputFolder& files) {
   std::error_code unreachable;
   return fs::exists(files.path() / kResultFile, unreachable) || holds_context(files.path());
+}
+
+std::vector<std::string> earlier_dump(const OutputFolder& files) {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(files.path() / kDumpFolder, missing)) {
+    if (parse_dump_file_name(entry.path().filename()))
+      names.push_back(kDumpFolder / entry.path().filename());
+  }
+  return names;
 }
 
 void retire_traces(OutputFolder& files, const std::string& subfolder) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "platform/cli/files/output_folder.hpp"
 
@@ -14,6 +15,9 @@ constexpr const char* kInterruptedFolder = "interrupted";
 
 // Whether the folder has a result or a context, which new traces would not belong to.
 bool holds_earlier_output(const OutputFolder& files);
+
+// The tensors of its dump, by their paths within the output folder.
+std::vector<std::string> earlier_dump(const OutputFolder& files);
 
 // Both spare somebody else's files of the same names.
 void retire_traces(OutputFolder& files, const std::string& subfolder);

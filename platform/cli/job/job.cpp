@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include "compiler/checkpoint/checkpoint.hpp"
-#include "compiler/workload/gemm_reader.hpp"
-#include "compiler/workload/graph_keys.hpp"
 #include "models/common/registry.hpp"
 #include "platform/cli/job/end_tensors.hpp"
+#include "platform/cli/job/requested_values.hpp"
 #include "platform/cli/job/tokenizer_match.hpp"
 #include "platform/soc/fast/fast_run.hpp"
 
@@ -19,11 +18,6 @@ std::string family_of(const Checkpoint& checkpoint) {
       return std::get<std::string>(*setting.value);
   }
   return "llama";
-}
-
-void require_tokens(const Workload& workload, const std::string& option) {
-  if (workload.is_gemm()) refuse_values_of_gemm(option);
-  if (!workload.has_tokens) refuse_without_tokens(option);
 }
 
 // Two vocabularies of one size may still give their ids other meanings.
@@ -59,7 +53,7 @@ Configuration configure_for_dumps(ConfigurationRequest request, const Options& o
     throw InputError(workload.origins.at("model.gpu_layers"), "the GPU's tensors cannot be read",
                      "set it to 0 for --dump and compare");
   }
-  if (!workload.fuses || workload.origins.at("compiler.fusion").source == "--set" ||
+  if (!workload.fuses || workload.origins.at("compiler.fusion").source == kSetSource ||
       !wants_unfused_tensors(options, workload)) {
     return configuration;
   }
@@ -112,60 +106,6 @@ Job compile_job(const Options& options, const Registry& registry) {
   return {compile_context(configuration, checkpoint, registry.cost_model(configuration.hardware),
                           draft.weights),
           input};
-}
-
-void check_requested_values(const Job& job, const Options& options) {
-  const char* asker = options.subcommand == Subcommand::kCompare ? "compare"
-                      : !options.score.empty()                   ? "--score"
-                      : options.dump                             ? "--dump"
-                      : options.top_k != 0                       ? "--top-k"
-                                                                 : nullptr;
-  if (asker != nullptr && (options.top_k == 0 || options.dump || !job.configuration.workload.graph))
-    require_tokens(job.configuration.workload, asker);
-  check_input_files(job, options);
-  if (asker != nullptr && job.configuration.workload.beam_size > 1) {
-    throw InputError({asker}, "it follows one sequence, and beams change places",
-                     "set decode.beam_size to 1");
-  }
-  if (asker != nullptr && job.configuration.workload.speculation) {
-    throw InputError({asker},
-                     "it follows single steps, and speculative decoding takes several at once",
-                     "--set decode.speculative.tokens=0");
-  }
-  if (asker != nullptr && job.configuration.workload.pipeline_stages > 1) {
-    throw InputError({asker}, "it follows one sequence, and a pipeline has several under way",
-                     "set model.pipeline_stages to 1");
-  }
-  if (options.subcommand == Subcommand::kCompare && job.configuration.workload.speech) {
-    throw InputError({asker}, "not supported yet for whisper",
-                     "run twice with --dump, and compare the two folders");
-  }
-  if (asker != nullptr && !job.write_weights) {
-    throw InputError(
-        {asker}, "a timing run computes no values",
-        options.subcommand == Subcommand::kExec
-            ? "give a prompt, to streams that were compiled with weights"
-        : !job.configuration.workload.has_tokens
-            ? "give a --model with weights and --input, or --set model.weights_seed=1"
-        : job.configuration.workload.speech
-            ? "give a --model with weights and --audio, or --set model.weights_seed=1"
-            : "give a --model with weights and a prompt, or --set model.weights_seed=1");
-  }
-  if (options.fast && job.write_weights) {
-    throw InputError({"--fast"}, "it skips work, so it cannot compute values",
-                     job.configuration.workload.weights_seed
-                         ? "leave it out, or --set model.weights_seed=null for a timing run"
-                         : "leave it out, or leave out the input for a timing run");
-  }
-  if (!options.dump) return;
-  const Workload& workload = job.configuration.workload;
-  const auto check = [](const char* what, std::optional<std::int64_t> asked, std::int64_t last) {
-    if (asked <= last) return;
-    throw InputError({"--dump", what, std::to_string(*asked)},
-                     fmt::format("the run has no such {}", what), fmt::format("use 0 to {}", last));
-  };
-  check("step", options.dump->highest_step(), workload.max_new_tokens);
-  check("layer", options.dump->highest_layer(), workload.model.layers - 1);
 }
 
 Inference inference_of(Job& job, const Options& options) {

@@ -22,9 +22,6 @@ struct Job : ReadyContext {
 // Reads the model, the input and the workload, and compiles them.
 Job compile_job(const Options& options, const Registry& registry);
 
-// Refuses the options that ask for values which the job does not compute.
-void check_requested_values(const Job& job, const Options& options);
-
 // The inference, without listeners. It refers to the job, and may add to its notices.
 Inference inference_of(Job& job, const Options& options);
 

@@ -10,10 +10,12 @@
 #include "platform/cli/files/earlier_output.hpp"
 #include "platform/cli/job/artefacts.hpp"
 #include "platform/cli/job/end_tensors.hpp"
+#include "platform/cli/job/requested_values.hpp"
 #include "platform/cli/run/simulation.hpp"
 #include "platform/cli/subcommands.hpp"
 #include "platform/cli/summary/summary.hpp"
 #include "platform/cli/text_layout.hpp"
+#include "platform/tensors/dump_folder.hpp"
 #include "traces/report/page.hpp"
 #include "traces/report/run_report.hpp"
 

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include "platform/cli/console.hpp"
+#include "platform/cli/files/earlier_output.hpp"
 #include "platform/cli/job/end_tensors.hpp"
 #include "platform/cli/run/generation.hpp"
 #include "platform/cli/run/progress_bar.hpp"
 #include "platform/cli/run/run_traces.hpp"
 #include "platform/cli/run/speculation_report.hpp"
+#include "platform/tensors/dump_folder.hpp"
 #include "platform/tensors/dump_writer.hpp"
 #include "traces/check/hazard_monitor.hpp"
 #include "traces/report/run_report.hpp"
@@ -33,17 +35,6 @@ TraceWindow window_of(const Job& job, const Options& options) {
 }
 
 }  // namespace
-
-std::vector<std::string> earlier_dump(const OutputFolder& files) {
-  std::vector<std::string> names;
-  std::error_code missing;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(files.path() / kDumpFolder, missing)) {
-    if (parse_dump_file_name(entry.path().filename()))
-      names.push_back(kDumpFolder / entry.path().filename());
-  }
-  return names;
-}
 
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,
                     Result& result) {

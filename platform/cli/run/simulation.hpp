@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "platform/cli/files/output_folder.hpp"
 #include "platform/cli/job/job.hpp"
@@ -11,20 +10,14 @@
 
 namespace vp_npu {
 
+class HazardMonitor;
 class RunReport;
-
-constexpr const char* kDumpFolder = "dump";
-
-// The tensors that an earlier run left, by their paths within the output folder.
-std::vector<std::string> earlier_dump(const OutputFolder& files);
 
 // Stages the traces and dumps, and adds what happened to `result`. Returns the device's fault, if
 // any.
 std::optional<std::string> simulate(const Job& job, Inference inference, const Registry& registry,
                                     const Options& options, OutputFolder& files, RunReport& report,
                                     Result& result);
-
-class HazardMonitor;
 
 // Adds the findings of --check to the result, and logs them.
 void report_hazards(const HazardMonitor& npu, const HazardMonitor& gpu, const Options& options,

@@ -1,12 +1,10 @@
 #include "platform/cli/run/speculation_report.hpp"
 
 #include <algorithm>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "models/arch/config/wording.hpp"
-#include "platform/cli/text_layout.hpp"
 #include "platform/contract/own_process.hpp"
 #include "platform/soc/fast/fast_run.hpp"
 
@@ -33,11 +31,6 @@ double draft_start_ms(const Result& phases) {
     }
   }
   return sum_ms;
-}
-
-std::string gain_text(double speedup, double plain_ms) {
-  return fmt::format("{:.2f} times as fast, a {} ({} without the draft)", speedup,
-                     speedup >= 1 ? "gain" : "LOSS", time_text(plain_ms));
 }
 
 }  // namespace
@@ -87,24 +80,6 @@ void add_speculation(const InferenceOutcome& outcome, const std::vector<double>&
                    {"total_speedup", whole_ms / total_ms}});
   }
   result["speculation"] = report;
-}
-
-std::string speculation_text(const Result& result) {
-  if (!result.contains("speculation")) return "";
-  const Result& report = result["speculation"];
-  const Result& rate = report["acceptance_rate"];
-  std::vector<TextRow> rows{
-      {"Acceptance rate", rate.is_null()
-                              ? "none was judged"
-                              : percent_text(rate) + " of the proposals that follow accepted ones"},
-      {"Main model", fmt::format("{} passes, {:.2f} tokens each", report["passes"].dump(),
-                                 report["tokens_per_pass"].get<double>())}};
-  if (report.contains("decode_speedup")) {
-    rows.push_back({"Decode", gain_text(report["decode_speedup"], report["plain_decode_ms"])});
-    rows.push_back(
-        {"Whole inference", gain_text(report["total_speedup"], report["plain_total_ms"])});
-  }
-  return "\nSpeculative decoding\n" + table_text(rows, "ll");
 }
 
 }  // namespace vp_npu

@@ -1,7 +1,6 @@
 // What speculative decoding gained or lost, against plain decoding on the same hardware.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "platform/cli/result.hpp"
@@ -17,8 +16,5 @@ std::vector<double> plain_steps_ms(const Inference& inference, Hardware hardware
 // `result` has the run's measures.
 void add_speculation(const InferenceOutcome& outcome, const std::vector<double>& plain_ms,
                      Result& result);
-
-// For the summary. Empty without a draft.
-std::string speculation_text(const Result& result);
 
 }  // namespace vp_npu

@@ -28,6 +28,10 @@ std::string isolated_table(const Result& phase) {
 
 }  // namespace
 
+bool is_gemm(const Result& result) {
+  return result["phases"].contains("gemm");
+}
+
 std::string gemm_table(const Result& result) {
   const Result& phase = result["phases"]["gemm"];
   if (result.contains("graph")) return isolated_table(phase);
