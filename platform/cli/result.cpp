@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
 
+#include "platform/cli/console.hpp"
+
 namespace vp_npu {
 namespace {
 
@@ -34,6 +36,12 @@ void add_host_usage(Result& result) {
   result["host"] = {{"cpu_s", seconds(usage.ru_utime) + seconds(usage.ru_stime)},
                     {"wall_s", wall.count()},
                     {"peak_rss_mb", peak_resident_kb(usage) / kKiB}};
+}
+
+void warn_of_overflow(const std::string& finding, const Options& options, Result& result) {
+  const std::string warning = finding + "; if fp16 overflowed, try model.activation_precision=bf16";
+  log_line(options, LogLevel::kWarning, warning);
+  result["notices"].push_back(warning);
 }
 
 bool misses_a_constraint(const Result& result) {

@@ -8,6 +8,10 @@
 
 namespace vp_npu {
 
+std::int64_t field_of(std::int64_t sequence, std::int64_t offset) {
+  return VP_NPU_PARAM_SEQUENCE + sequence * VP_NPU_SEQUENCE_BYTES + offset;
+}
+
 Address ContextMemory::address_of(RegionId region) const {
   return kDramBase + context_.dram[region].offset;
 }
@@ -39,14 +43,13 @@ void ContextMemory::write(RegionId region, std::int64_t offset, Bytes& bytes) co
 }
 
 std::uint32_t ContextMemory::sequence_field(std::int64_t offset, std::int64_t sequence) const {
-  const std::int64_t record = VP_NPU_PARAM_SEQUENCE + sequence * VP_NPU_SEQUENCE_BYTES;
-  return vp_npu_read32(read(RegionId::kParameters, record + offset, 4).data());
+  return vp_npu_read32(read(RegionId::kParameters, field_of(sequence, offset), 4).data());
 }
 
 void ContextMemory::set_sequence_field(std::int64_t offset, std::uint32_t value) const {
   Bytes bytes(4);
   vp_npu_write32(bytes.data(), value);
-  write(RegionId::kParameters, VP_NPU_PARAM_SEQUENCE + offset, bytes);
+  write(RegionId::kParameters, field_of(0, offset), bytes);
 }
 
 }  // namespace vp_npu

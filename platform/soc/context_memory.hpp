@@ -11,6 +11,9 @@ namespace vp_npu {
 
 class Soc;
 
+// Where a field of a sequence's record lies in the parameter block.
+std::int64_t field_of(std::int64_t sequence, std::int64_t offset);
+
 class ContextMemory {
  public:
   ContextMemory(Soc& soc, const Context& context) : soc_(soc), context_(context) {}

@@ -1,4 +1,4 @@
-// Runs in which the host works between launches: those with audio, and those with beams.
+// Runs in which the host works between launches: those with audio, beams or a draft.
 #pragma once
 
 #include "platform/soc/launcher.hpp"

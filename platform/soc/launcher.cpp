@@ -19,10 +19,6 @@ void require(bool holds, const char* action) {
 
 }  // namespace
 
-std::int64_t field_of(std::int64_t sequence, std::int64_t offset) {
-  return VP_NPU_PARAM_SEQUENCE + sequence * VP_NPU_SEQUENCE_BYTES + offset;
-}
-
 Launcher::Launcher(const Inference& run, Soc& soc, const ContextMemory& memory,
                    InferenceOutcome& result, Drivers& drivers)
     : inference(run),

@@ -62,6 +62,4 @@ class Launcher {
   std::shared_ptr<Picoseconds> counted_busy_time_;
 };
 
-std::int64_t field_of(std::int64_t sequence, std::int64_t offset);  // in the parameter block
-
 }  // namespace vp_npu

@@ -94,10 +94,10 @@ void TensorTap::take_inputs() const {
   Tensor column = blank(now.tokens, 1);
   if (const TensorId id = id_of("token"); sink_.wants(id)) {
     const std::int64_t word = bytes_of(DataType::kInt32);
-    const Bytes ids = decodes_
-                          ? memory_.read(RegionId::kParameters,
-                                         VP_NPU_PARAM_SEQUENCE + VP_NPU_SEQUENCE_NEXT_TOKEN, word)
-                          : memory_.read(RegionId::kPrompt, now.first * word, now.tokens * word);
+    const Bytes ids =
+        decodes_
+            ? memory_.read(RegionId::kParameters, field_of(0, VP_NPU_SEQUENCE_NEXT_TOKEN), word)
+            : memory_.read(RegionId::kPrompt, now.first * word, now.tokens * word);
     decode_elements(DataType::kInt32, ids.data(), now.tokens, column.values.data());
     sink_.take(id, column);
   }

@@ -98,7 +98,7 @@ std::vector<Tensor> read_matrices(const TensorId& id, const StoredArray& array,
   tensor = {rows, static_cast<std::int64_t>(values.size()) / rows, std::move(values)};
 
   if (id.name == "mask") make_binary(array, tensor.values);
-  if ((id.name == "token" || id.name == "position") && rows == 1) {
+  if (is_step_input(id.name) && rows == 1) {
     std::swap(tensor.rows, tensor.cols);
   }
   if ((id.name == "final_norm" || id.name == "logits") && id.step == 0 && rows == positions) {

@@ -69,7 +69,7 @@ bool is_step_input(const std::string& name) {
 }
 
 bool is_exact(const std::string& name) {
-  return name == "token" || name == "position" || name == "mask";
+  return is_step_input(name) || name == "mask";
 }
 
 std::string describe(const TensorId& id) {

@@ -1,6 +1,6 @@
 #include "platform/cli/files/output_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utility>
 
 #include "platform/cli/files/interruption.hpp"
@@ -24,6 +24,10 @@ void OutputFolder::commit(const std::string& state) {
                          : state;
   StagedFolder::commit();
   stop_deferring_interruption();
+}
+
+std::string OutputFolder::listing() const {
+  return fmt::format("{}: {}", (path() / "").string(), fmt::join(names(), ", "));
 }
 
 }  // namespace vp_npu

@@ -19,6 +19,9 @@ class OutputFolder : public StagedFolder {
   // A deferred interruption then takes its course. `state` is for `set_state_of_files`.
   void commit(const std::string& state = "");
 
+  // "FOLDER/: NAME, NAME", for a summary.
+  std::string listing() const;
+
  private:
   std::string committed_state_;
 };

@@ -9,7 +9,6 @@
 #include "compiler/workload/gemm_reader.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/numerics/number_formats.hpp"
-#include "platform/cli/console.hpp"
 #include "platform/tensors/npy.hpp"
 
 namespace vp_npu {
@@ -153,11 +152,7 @@ void write_output_tensors(const Job& job, const std::vector<Tensor>& outputs,
         {"largest", largest_of(*tensor, options.top_k != 0 ? options.top_k : kUsualLargest)}};
     if (!std::all_of(tensor->values.begin(), tensor->values.end(),
                      [](float value) { return std::isfinite(value); })) {
-      const std::string warning = fmt::format(
-          "some of {} is not finite; if fp16 overflowed, try model.activation_precision=bf16",
-          end.name);
-      log_line(options, LogLevel::kWarning, warning);
-      result["notices"].push_back(warning);
+      warn_of_overflow(fmt::format("some of {} is not finite", end.name), options, result);
     }
     ++tensor;
   }

@@ -70,10 +70,10 @@ LogLevel parse_log_level(const std::string& text) {
   return static_cast<LogLevel>(found - names.begin());
 }
 
-std::int64_t parse_top_k(const std::string& text) {
+std::int64_t parse_count(const std::string& text, const char* option, const std::string& things) {
   const std::optional<std::int64_t> count = whole_number(text);
   if (count > 0) return *count;
-  throw InputError({"--top-k", printable(text)}, "this is no number of logits",
+  throw InputError({option, printable(text)}, "this is no number of " + things,
                    "give a whole number from 1 up");
 }
 
@@ -83,13 +83,6 @@ double parse_tolerance(const std::string& text) {
   if (*stop == 0 && std::isfinite(value) && value >= 0) return value;
   throw InputError({"--tolerance", printable(text)}, "this is no relative error",
                    "give a number from 0 up, such as 0.01");
-}
-
-std::int64_t parse_jobs(const std::string& text) {
-  const std::optional<std::int64_t> count = whole_number(text);
-  if (count > 0) return *count;
-  throw InputError({"--jobs", printable(text)}, "this is no number of processes",
-                   "give a whole number from 1 up");
 }
 
 bool is_slurm(const std::string& launcher) {
@@ -133,7 +126,7 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "unroll") options.unrolled_layer = parse_unroll(value);
   if (name == "log-level") options.log_level = parse_log_level(value);
   if (name == "fast") options.fast = true;
-  if (name == "jobs") options.jobs = parse_jobs(value);
+  if (name == "jobs") options.jobs = parse_count(value, "--jobs", "processes");
   if (name == "launcher") options.uses_slurm = is_slurm(value);
   if (name == "share") options.share = parse_share(value);
   if (name == "role") options.role = value;
@@ -150,7 +143,7 @@ void apply_option(const std::string& name, const std::string& value, Options& op
   if (name == "input") options.inputs.emplace_back(value);
   if (name == "emit-graph") options.emits_graph = true;
   if (name == "transfers") options.transfers = value;
-  if (name == "top-k") options.top_k = parse_top_k(value);
+  if (name == "top-k") options.top_k = parse_count(value, "--top-k", "logits");
   if (name == "dump") options.dump = TensorSelection(value);
   if (name == "against") options.against.path = value;
   if (name == "against-set") add_against_settings(value, options.against.settings);

@@ -23,12 +23,8 @@ Generation::Generation(const Job& job, const Options& options, Inference& infere
 void Generation::finish(const InferenceOutcome& outcome, Result& result) {
   if (stream_) add_text(stream_->finish());
   if (prints_text_ && !text_.empty()) print_output("\n\n");
-  if (overflowed_ || !std::isfinite(outcome.surprise)) {
-    const std::string warning =
-        "some logits are not finite; if fp16 overflowed, try model.activation_precision=bf16";
-    log_line(options_, LogLevel::kWarning, warning);
-    result["notices"].push_back(warning);
-  }
+  if (overflowed_ || !std::isfinite(outcome.surprise))
+    warn_of_overflow("some logits are not finite", options_, result);
   if (outcome.fault) return;
 
   const SequenceOutcome& first = outcome.sequences.front();

@@ -148,8 +148,7 @@ ExitStatus run_scenario(const Options& options) {
   const bool has_hazards = options.check && result["check"]["hazards"] != 0;
   show("\n" + entry_text("In all", time_text(result["total_ms"]) + " of simulated time") +
        (options.check ? entry_text("Check", has_hazards ? "HAZARDS FOUND" : "no hazards") : "") +
-       entry_text("Files", fmt::format("{}: {}", (files.path() / "").string(),
-                                       fmt::join(files.names(), ", "))));
+       entry_text("Files", files.listing()));
   return has_hazards && status == ExitStatus::kDone ? ExitStatus::kFaulted : status;
 }
 

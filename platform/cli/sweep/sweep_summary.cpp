@@ -101,8 +101,7 @@ std::string sweep_summary(const Json& table, std::size_t new_points, const Outpu
         "Not run", fmt::format("point {} is the first {} one: {}", plain((*first)["point"]), status,
                                plain((*first)["reason"])));
   }
-  return text + entry_text("Files", fmt::format("{}: {}", (files.path() / "").string(),
-                                                fmt::join(files.names(), ", ")));
+  return text + entry_text("Files", files.listing());
 }
 
 }  // namespace vp_npu
