@@ -5,8 +5,8 @@
 #include "compiler/compiler.hpp"
 #include "compiler/workload/configuration.hpp"
 #include "platform/contract/clauses.hpp"
-#include "platform/contract/own_process.hpp"
 #include "platform/soc/inference.hpp"
+#include "platform/soc/own_process.hpp"
 #include "traces/check/hazard_monitor.hpp"
 
 namespace vp_npu::contract {

@@ -3,7 +3,7 @@
 
 #include "platform/contract/clauses.hpp"
 #include "platform/contract/exercises.hpp"
-#include "platform/contract/own_process.hpp"
+#include "platform/soc/own_process.hpp"
 
 namespace vp_npu::contract {
 namespace {

@@ -5,7 +5,7 @@
 #include "models/numerics/number_formats.hpp"
 #include "platform/contract/clauses.hpp"
 #include "platform/contract/exercises.hpp"
-#include "platform/contract/own_process.hpp"
+#include "platform/soc/own_process.hpp"
 
 namespace vp_npu::contract {
 namespace {

@@ -8,7 +8,7 @@
 #include "models/probe/probe.hpp"
 #include "models/sram/sram.hpp"
 #include "platform/contract/clauses.hpp"
-#include "platform/contract/own_process.hpp"
+#include "platform/soc/own_process.hpp"
 
 namespace vp_npu::contract {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "models/arch/config/wording.hpp"
-#include "platform/contract/own_process.hpp"
 #include "platform/soc/fast/fast_run.hpp"
+#include "platform/soc/own_process.hpp"
 
 namespace vp_npu {
 namespace {
@@ -44,7 +44,7 @@ std::vector<double> plain_steps_ms(const Inference& inference, Hardware hardware
   Inference plain{inference.context, workload, inference.prompt};
   plain.stop_tokens.assign(inference.stop_tokens.size(), UINT32_MAX);
   plain.is_sampled = obstacle_to_sampling(plain.context, workload) == nullptr;
-  return contract::figures_from_own_process([&] {
+  return figures_from_own_process([&] {
     const InferenceOutcome outcome = run_inference(plain, hardware, registry);
     std::vector<double> steps_ms;
     if (outcome.fault) return steps_ms;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-namespace vp_npu::contract {
+namespace vp_npu {
 
 using Figures = std::vector<double>;
 
@@ -13,4 +13,4 @@ Figures figures_from_own_process(const std::function<Figures()>& work);
 
 void run_in_own_process(const std::function<void()>& work);
 
-}  // namespace vp_npu::contract
+}  // namespace vp_npu

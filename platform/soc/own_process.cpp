@@ -1,4 +1,4 @@
-#include "platform/contract/own_process.hpp"
+#include "platform/soc/own_process.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,14 +6,13 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <sys/wait.h>
 #include <system_error>
 #include <unistd.h>
 
-#include "platform/contract/subject.hpp"
-
-namespace vp_npu::contract {
+namespace vp_npu {
 namespace {
 
 // An answer ends with one of these, so that a model which calls exit gives none.
@@ -64,11 +63,12 @@ Figures figures_from_own_process(const std::function<Figures()>& work) {
   close(ends[1]);
   std::string answer = read_all(ends[0]);
   close(ends[0]);
-  require(child > 0, "this computer cannot start another process");
+  if (child < 0) throw std::runtime_error("this computer cannot start another process");
   int status = 0;
   waitpid(child, &status, 0);
-  require(!WIFSIGNALED(status), "the simulation crashed: {}", strsignal(WTERMSIG(status)));
-  require(!answer.empty(), "the model ended the process");
+  if (WIFSIGNALED(status))
+    throw std::runtime_error(std::string("the simulation crashed: ") + strsignal(WTERMSIG(status)));
+  if (answer.empty()) throw std::runtime_error("the model ended the process");
 
   const char kind = answer.back();
   answer.pop_back();
@@ -85,4 +85,4 @@ void run_in_own_process(const std::function<void()>& work) {
   });
 }
 
-}  // namespace vp_npu::contract
+}  // namespace vp_npu
