@@ -27,7 +27,11 @@ class Layering {
         values_(source, notices_),
         draft_(source, notices_),
         hardware_(with_set_plugins(request, catalogue), presets_folder(request.shipped), notices_,
-                  request.load_plugin) {}
+                  request.load_plugin) {
+    if (!request.overrides_files_quietly) return;
+    for (LayeredSettings* given : {&values_.given(), &draft_.given(), &hardware_.given()})
+      given->override_files_quietly();
+  }
 
   HardwareBuilder& hardware() { return hardware_; }
 

@@ -37,6 +37,7 @@ struct ConfigurationRequest {
   Settings implied;                   // by the input too, but only for keys that nothing else gives
   std::optional<ModelRequest> draft;  // instead of the workload's draft section
   bool has_draft_checkpoint = false;
+  bool overrides_files_quietly = false;  // without a notice
 };
 
 struct Configuration {

@@ -18,6 +18,8 @@ class DraftSection {
   // Its key for a workload's, or nothing if it has none.
   static std::string key_for(const std::string& key);
 
+  LayeredSettings& given() { return values_.given(); }
+
   void put(const Setting& setting);
   // Replaces the shape that was given so far, and keeps the precisions.
   void put(const ModelRequest& checkpoint);

@@ -54,6 +54,7 @@ void apply_bandwidth(const WorkloadValues& values, HardwareBuilder& builder, Not
   for (const char* key : {"dram.device", "dram.channels", "dram.data_rate_mtps"}) {
     const Setting* named = builder.given().find(key);
     if (named == nullptr || named->layer < bandwidth.layer) continue;
+    if (!builder.given().notes_overriding(bandwidth.origin)) return;
     notices.push_back(fmt::format("{} overrides {}: the peak is {:g} GB/s", describe(named->origin),
                                   describe(bandwidth.origin), builder.build().peak_dram_gbps()));
     return;

@@ -70,6 +70,17 @@ TEST_CASE("device: the cache follows from the context, and is in SRAM if asked a
   CHECK(device.get_kv_cache_size() == 0);
 }
 
+TEST_CASE("device: overriding a file is no news, but overriding a setting is") {
+  Device device(HardwareDescription::load("mobile", {{"mac.rows=16"}}));
+  device.switch_model({"tiny", 64, {"decode.batch=2", "decode.batch=3"}});
+  std::vector<std::string> overrides;
+  for (const std::string& notice : device.notices()) {
+    if (contains(notice, " overrides ")) overrides.push_back(notice);
+  }
+  REQUIRE(overrides.size() == 1);
+  CHECK(overrides[0] == "decode.batch = 3 (--set) overrides decode.batch = 2 (--set)");
+}
+
 TEST_CASE("device: each request has its own length and sampling, alone and in a batch") {
   Device device;
   const ModelConfig config = small_config({"decode.batch=3"});

@@ -13,7 +13,8 @@ void LayeredSettings::supersede(const std::string& key, const Setting& winner) {
   const Setting* earlier = find(key);
   if (earlier == nullptr) return;
   // A hardware file extends another in order to override it, so that is no news.
-  if (earlier->layer != winner.layer || winner.layer == Layer::kCommandLine) {
+  const bool is_news = earlier->layer != winner.layer || winner.layer == Layer::kCommandLine;
+  if (is_news && notes_overriding(earlier->origin)) {
     notices_.push_back(describe(winner.origin) + " overrides " + describe(earlier->origin));
   }
   erase(key);

@@ -18,6 +18,12 @@ class LayeredSettings {
   // Takes `key` out, because `winner` leaves no place for it.
   void supersede(const std::string& key, const Setting& winner);
 
+  // From now on only a setting of --set gets a notice when it is overridden.
+  void override_files_quietly() { notes_files_ = false; }
+  bool notes_overriding(const Origin& loser) const {
+    return notes_files_ || loser.source == kSetSource;
+  }
+
   // Takes `key` out without a notice.
   void erase(const std::string& key) { settings_.erase(key); }
 
@@ -26,6 +32,7 @@ class LayeredSettings {
 
  private:
   Notices& notices_;
+  bool notes_files_ = true;
   std::map<std::string, Setting> settings_;
 };
 

@@ -55,15 +55,16 @@ void set_unless_given(ConfigurationRequest& request, const std::string& key, std
 }
 
 // It is no news that the device's hardware and n_ctx replace what files say.
-void adapt_notices(OpenedModel& model) {
-  Notices& notices = model.ready.configuration.notices;
-  const auto overrides_file = [](const std::string& notice) {
-    const std::size_t place = notice.find(" overrides ");
-    return place != std::string::npos && notice.find("(--set)", place) == std::string::npos;
-  };
-  notices.erase(std::remove_if(notices.begin(), notices.end(), overrides_file), notices.end());
-  if (!model.workload().sampling.is_greedy())
-    notices.emplace_back("decode.sampling does not apply: each request has its own sampling");
+ConfigurationRequest request_on(const Hardware& hardware, const ModelConfig& config) {
+  ConfigurationRequest request{"", "", config.settings, hardware_settings(hardware)};
+  request.overrides_files_quietly = true;
+  return request;
+}
+
+void note_unused_sampling(OpenedModel& model) {
+  if (model.workload().sampling.is_greedy()) return;
+  model.ready.configuration.notices.emplace_back(
+      "decode.sampling does not apply: each request has its own sampling");
 }
 
 void check_device_runs(const Workload& workload, const ModelConfig& config, const char* remedy) {
@@ -79,8 +80,9 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
   const ModelConfig& config = model.config;
   const Checkpoint& checkpoint = model.checkpoint.value();
   const bool is_workload = checkpoint.settings.empty();
-  ConfigurationRequest request{is_workload ? config.model_path : "", "", config.settings,
-                               hardware_settings(described.hardware), kBuiltinFolder};
+  ConfigurationRequest request = request_on(described.hardware, config);
+  request.shipped = kBuiltinFolder;
+  if (is_workload) request.workload = config.model_path;
   if (prefers_sram) request.settings.emplace_back("memory.kv_cache_location=sram");
   // Tiles are tuned for these lengths, and serve all others.
   if (const std::int64_t context = context_of(config, checkpoint);
@@ -102,7 +104,7 @@ void compile_model(OpenedModel& model, const DescribedHardware& described, bool 
   }
   const CostModel costs = described.cost_model(configuration.hardware);
   model.ready = compile_context(std::move(configuration), checkpoint, costs);
-  adapt_notices(model);
+  note_unused_sampling(model);
 }
 
 // Returns the tokenizer's file, if there is one.
@@ -110,12 +112,11 @@ fs::path read_artefacts(OpenedModel& model, const DescribedHardware& described) 
   const ModelConfig& config = model.config;
   const fs::path folder = fs::absolute(config.model_path);
   const StoredContext stored = read_context(folder);
-  const ConfigurationRequest request{"", "", config.settings,
-                                     hardware_settings(described.hardware)};
+  const ConfigurationRequest request = request_on(described.hardware, config);
   model.ready =
       reuse_context(stored, folder, stored_configuration(stored, folder, {}, described.catalogue),
                     stored_configuration(stored, folder, request, described.catalogue));
-  adapt_notices(model);
+  note_unused_sampling(model);
   check_device_runs(model.workload(), config, "use `vp_npu exec`");
   if (config.n_ctx != 0 && config.n_ctx != model.workload().context_len) {
     throw InputError(context_origin(config),
