@@ -52,6 +52,18 @@ TEST_CASE("sweep: each point has the figures of a run of its own, or a reason") 
   CHECK(here.shell("find out/s -name 'trace*'").out.empty());
 }
 
+TEST_CASE("sweep: a graph's model needs no config.json, as in a run") {
+  const Workspace here;
+  write_model(here);
+  result_of(here, "compile --model m --emit-graph --out g");
+  here.shell("rm m/config.json");
+  const Json points = sweep(here, R"({"base": {"workload": "g/graph.json", "model": "m"},
+      "axes": {"hardware.mac.rows": [16]}})")["points"];
+  const Json alone =
+      result_of(here, "--workload g/graph.json --model m --set hardware.mac.rows=16");
+  CHECK(points.at(0).at("metrics").at("total_ms") == alone["total_ms"]);
+}
+
 TEST_CASE("sweep: the fronts are the points that no other beats") {
   const Json table = sweep(Workspace(), R"({
       "base": {"workload": "tiny", "set": {"constraints.latency_target_ms": 0.016}},

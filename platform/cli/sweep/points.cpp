@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "compiler/artefacts/planned_result.hpp"
-#include "compiler/checkpoint/checkpoint.hpp"
+#include "compiler/artefacts/ready_context.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 #include "models/npu/builtin_models.hpp"
@@ -43,7 +43,7 @@ class Planner {
   Point plan(const Options& options) {
     try {
       const Configuration configuration =
-          configure(options.request, options.model, checkpoint(options.model), catalogue_);
+          configure(options.request, options.model, checkpoint(options), catalogue_);
       std::string inputs = digest("/proc/self/exe") + (options.fast ? " fast\n" : " exact\n");
       for (const std::string& plugin : configuration.hardware.plugins)
         inputs += digest(plugin) + "\n";
@@ -58,13 +58,15 @@ class Planner {
   }
 
  private:
-  const Checkpoint& checkpoint(const fs::path& model) {
-    if (checkpoints_.count(model) == 0) {
-      Checkpoint opened = model.empty() ? Checkpoint{} : open_checkpoint(model);
+  // A graph opens its model in another way.
+  const Checkpoint& checkpoint(const Options& options) {
+    const std::pair key(options.model, !options.model.empty() && names_graph(options.request));
+    if (checkpoints_.count(key) == 0) {
+      Checkpoint opened = open_model_for(options.request, options.model);
       opened.weights = nullptr;
-      checkpoints_.emplace(model, std::move(opened));
+      checkpoints_.emplace(key, std::move(opened));
     }
-    return checkpoints_.at(model);
+    return checkpoints_.at(key);
   }
 
   const std::string& digest(const fs::path& file) {
@@ -78,7 +80,7 @@ class Planner {
   }
 
   Catalogue catalogue_ = builtin_models().catalogue();
-  std::map<fs::path, Checkpoint> checkpoints_;
+  std::map<std::pair<fs::path, bool>, Checkpoint> checkpoints_;
   std::map<fs::path, std::string> digests_;
 };
 
