@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "models/arch/config/json_node.hpp"
 #include "models/arch/config/setting_checks.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu::graph_file {
@@ -32,7 +34,7 @@ std::vector<Fields> Fields::items(const Json& list, const Origin& list_place) co
   for (const Json& item : list) {
     const std::string path = fmt::format("{}[{}]", list_place.key, objects.size());
     if (!item.is_object()) {
-      throw InputError({source_, path, printable(item.dump())}, "this is not an object",
+      throw InputError({source_, path, quoted_value(item)}, "this is not an object",
                        R"(write it like {"name": ...})");
     }
     objects.push_back({{json_, &item}, source_, path, *sizes_});
@@ -41,7 +43,7 @@ std::vector<Fields> Fields::items(const Json& list, const Origin& list_place) co
 }
 
 Origin Fields::place(const std::string& key) const {
-  return {source_, path_ + "." + printable(key), has(key) ? printable(at(key).dump()) : ""};
+  return {source_, path_ + "." + printable(key), has(key) ? quoted_value(at(key)) : ""};
 }
 
 void Fields::refuse(const std::string& key, const std::string& problem,
@@ -70,7 +72,8 @@ bool Fields::holds_text(const std::string& key) const {
 }
 
 bool Fields::holds_flag(const std::string& key) const {
-  return has(key) && at(key).is_boolean();
+  const std::optional<ParameterValue> written = has(key) ? scalar_of(at(key)) : std::nullopt;
+  return written && value_meant(*written, {key, false});
 }
 
 const Fields::Json& Fields::at(const std::string& key) const {
@@ -79,14 +82,7 @@ const Fields::Json& Fields::at(const std::string& key) const {
 }
 
 Setting Fields::setting(const std::string& key) const {
-  const Json& json = at(key);
-  Setting setting{key, std::nullopt, place(key)};
-  if (json.is_boolean()) setting.value = json.get<bool>();
-  if (json.is_string()) setting.value = json.get<std::string>();
-  if (json.is_number()) setting.value = json.get<double>();
-  if (json.is_number_integer() && json.get<double>() <= INT32_MAX)
-    setting.value = json.get<std::int64_t>();
-  return setting;
+  return {key, scalar_of(at(key)), place(key)};
 }
 
 std::string Fields::text(const std::string& key) const {

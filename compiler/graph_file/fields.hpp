@@ -34,7 +34,7 @@ class Fields {
 
   bool has(const std::string& key) const;  // null counts as left out
   bool holds_text(const std::string& key) const;
-  bool holds_flag(const std::string& key) const;
+  bool holds_flag(const std::string& key) const;  // however it is spelt
 
   // Those without a default require the key.
   std::string text(const std::string& key) const;

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "models/arch/config/spelling.hpp"
+
 namespace vp_npu::graph_file {
 namespace {
 
@@ -18,7 +20,8 @@ bool is_block(const Fields& fields) {
 bool holds_attention(const Fields& block) {
   const std::vector<Fields> members = block.list("operators");
   return std::any_of(members.begin(), members.end(), [](const Fields& member) {
-    return member.holds_text("op") && member.text("op").find("attention") != std::string::npos;
+    return member.holds_text("op") &&
+           choice_meant(member.text("op"), {"attention", "cross_attention"});
   });
 }
 

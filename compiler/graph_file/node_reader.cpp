@@ -117,10 +117,11 @@ std::string NodeReader::weights(const Fields& owner, const std::string& usual_na
 }
 
 std::optional<std::string> NodeReader::bias(const Fields& owner, bool is_usual, std::int64_t cols) {
-  if (!owner.holds_text("bias") && !owner.flag("bias", is_usual)) return std::nullopt;
+  const bool is_named = owner.holds_text("bias") && !owner.holds_flag("bias");
+  if (!is_named && !owner.flag("bias", is_usual)) return std::nullopt;
   const NamedWeights& of = graph.weights.back();
-  return record({owner.holds_text("bias") ? owner.text("bias") : usual_bias(of.name),
-                 owner.place("bias"), 1, cols, of.layers});
+  return record({is_named ? owner.text("bias") : usual_bias(of.name), owner.place("bias"), 1, cols,
+                 of.layers});
 }
 
 std::string NodeReader::record(NamedWeights weights) {

@@ -8,6 +8,7 @@
 
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/layered_settings.hpp"
+#include "models/arch/config/spelling.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu::graph_file {
@@ -125,11 +126,13 @@ std::int64_t Sizes::evaluate(const std::string& expression, const Origin& place)
 }
 
 std::int64_t Sizes::evaluate(const Setting& setting) {
-  const auto* text = setting.value ? std::get_if<std::string>(&*setting.value) : nullptr;
-  if (text != nullptr) return evaluate(*text, setting.origin);
-  if (!setting.value || !std::holds_alternative<std::int64_t>(*setting.value))
-    throw InputError(setting.origin, "this is not a size", kExample);
-  return bounded(std::get<std::int64_t>(*setting.value), setting.origin);
+  if (setting.value) {
+    if (const auto number = value_meant(*setting.value, {setting.key, std::int64_t{0}}))
+      return bounded(std::get<std::int64_t>(*number), setting.origin);
+    if (const auto* text = std::get_if<std::string>(&*setting.value))
+      return evaluate(*text, setting.origin);
+  }
+  throw InputError(setting.origin, "this is not a size", kExample);
 }
 
 std::int64_t Sizes::value_of(const std::string& name, const Origin& place) {
