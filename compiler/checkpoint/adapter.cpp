@@ -1,7 +1,6 @@
 #include "compiler/checkpoint/adapter.hpp"
 
 #include <algorithm>
-#include <array>
 #include <fmt/core.h>
 #include <optional>
 #include <set>
@@ -10,6 +9,7 @@
 #include "compiler/checkpoint/adapter_rows.hpp"
 #include "compiler/checkpoint/safetensors.hpp"
 #include "compiler/checkpoint/tensor_names.hpp"
+#include "compiler/workload/model_options.hpp"
 #include "models/arch/config/wording.hpp"
 
 namespace vp_npu {
@@ -23,7 +23,6 @@ constexpr const char* kUseItsModel = "use it with the model that it was trained 
 constexpr const char* kOtherTarget =
     "an adapter on embeddings, the LM head, a router or experts is not supported";
 constexpr const char* kMergeIt = "merge it into its model with PEFT's merge_and_unload";
-constexpr std::array kTargets{"q", "k", "v", "o", "gate", "up", "down"};
 
 // A linear module of a layer. Several of the compiler's matrices may share its outputs.
 struct Module {
@@ -132,7 +131,7 @@ class AdapterReader {
       refuse_other_targets(layers);
     }
     adapter_.targets_origin = config_.targets_origin();
-    for (const char* target : kTargets) {
+    for (const char* target : kLoraTargets) {
       if (targets_.count(target) > 0) adapter_.targets.emplace_back(target);
     }
     if (targets_.empty())

@@ -6,9 +6,6 @@
 namespace vp_npu::graph_file {
 namespace {
 
-constexpr double kLargestTheta = 1e12;
-constexpr double kLeastFactor = 1 / kLargestFactor;
-
 RopeScaling read_scaling(NodeReader& reader, const Fields& fields, std::int64_t cols) {
   using Type = RopeScaling::Type;
   const std::string type =

@@ -2,11 +2,10 @@
 #include <fmt/core.h>
 
 #include "compiler/graph_file/operator_table.hpp"
+#include "models/arch/limits.hpp"
 
 namespace vp_npu::graph_file {
 namespace {
-
-constexpr std::int64_t kMostExperts = 1024;
 
 // A choice hangs on small differences, so its scores are fp32.
 Slice read_scores(NodeReader& reader) {

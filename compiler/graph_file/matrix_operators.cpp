@@ -9,7 +9,6 @@ namespace vp_npu::graph_file {
 namespace {
 
 constexpr std::size_t kMostParts = 64;
-constexpr std::int64_t kMostMelBins = 1024;
 
 // "cols", or else the width of "out".
 std::int64_t result_cols(NodeReader& reader) {
@@ -104,7 +103,7 @@ void read_embed(NodeReader& reader) {
   const std::int64_t cols = result_cols(reader);
   reader.node.work =
       EmbedNode{{reader.weights(fields, reader.entry.name, {"", {}, vocabulary, cols}), vocabulary},
-                static_cast<float>(fields.real_or(1, "scale", 1 / kLargestFactor, kLargestFactor))};
+                static_cast<float>(fields.real_or(1, "scale", kLeastFactor, kLargestFactor))};
   reader.write(0, cols);
 }
 

@@ -8,8 +8,6 @@
 
 namespace vp_npu::graph_file {
 
-constexpr double kLargestFactor = 1e6;
-
 struct OperatorKind {
   std::string name;
   void (*read)(NodeReader&);

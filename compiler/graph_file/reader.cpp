@@ -11,8 +11,6 @@
 namespace vp_npu::graph_file {
 namespace {
 
-constexpr std::int64_t kMostEncoderRows = 1 << 16;
-
 Fields::Names operator_names() {
   Fields::Names names;
   for (const OperatorKind& kind : operator_table()) names.push_back(kind.name);
@@ -106,7 +104,7 @@ class GraphReader {
       throw InputError(place, "there are no tokens to attend to it", "leave it out");
     Network& encoder = graph_.encoder.emplace();
     const Listing listing = start(encoder, "graph.encoder.");
-    checked_size(encoder.rows, require("graph.encoder.rows").origin, kMostEncoderRows);
+    checked_size(encoder.rows, require("graph.encoder.rows").origin, kMostAudioPositions);
     read_network(encoder, listing, "graph.encoder.");
     const auto is_input = [](const Tensor& tensor) { return tensor.is_input; };
     if (std::count_if(encoder.tensors.begin(), encoder.tensors.end(), is_input) != 1) {

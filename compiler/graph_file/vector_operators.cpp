@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 
 #include "compiler/graph_file/operator_table.hpp"
+#include "models/arch/isa/formats.hpp"
 
 namespace vp_npu::graph_file {
 namespace {
 
 constexpr double kUsualEpsilon = 1e-5;
 constexpr double kTiniest = 1e-30;
-constexpr std::int64_t kWidestLimitedRow = 1 << 20;  // a command's dimensions are limited
 
 // Reads "in", and lets `complete` read the rest.
 template <class Complete>
@@ -126,7 +126,7 @@ void read_range_limit(NodeReader& reader) {
                                     read_scale(fields), read_offset(fields)};
   reader.require_unrouted("in", in);
   reader.require_floats("in", in);
-  checked_size(in.cols, fields.place("in"), kWidestLimitedRow);
+  checked_size(in.cols, fields.place("in"), kLargestTile);
   reader.write_like(in);
 }
 

@@ -4,11 +4,6 @@
 #include "compiler/memory/sram_plan.hpp"
 
 namespace vp_npu {
-namespace {
-
-constexpr std::int64_t kMoreThanAnyRows = 1 << 21;
-
-}  // namespace
 
 OperatorScope::OperatorScope(const CoreProgram& shared, const Tiling& tiling)
     : CoreProgram(shared), dma(shared.target.hardware.dma_engines()), tiling_(tiling) {
@@ -68,7 +63,7 @@ void OperatorScope::matmul(const MatmulOf<Expr>& product, const Span& tokens,
     real.m = real_tokens(tokens) * rows_per_token;
     MatmulOf<Expr> padding = product;
     padding.m = product.m - real.m;
-    padding.band = {kMoreThanAnyRows, -1};
+    padding.band = {kBeyondAnyDimension, -1};
     for (OperandOf<Expr>* operand : {&padding.out, &padding.a}) {
       operand->address = operand->address + real.m * operand->pitch.constant();
       operand->scales = operand->scales + real.m * operand->scale_pitch.constant();

@@ -4,11 +4,6 @@
 #include "models/arch/isa/address_map.hpp"
 
 namespace vp_npu {
-namespace {
-
-constexpr std::int64_t kMoreThanAnyRuns = 1 << 21;
-
-}  // namespace
 
 WeightStream::WeightStream(Program& program, const Core& core, const DmaRoles& dma,
                            const Buffer& buffer)
@@ -44,7 +39,7 @@ void WeightStream::load_weights(const StreamTile& tile, const Expr& address) {
     const Expr misses = before + program_.less(cached_bytes_, end);
     StreamTile hit = tile;
     hit.source = first + static_cast<std::int64_t>(weight_cache_address(0));
-    hit.runs = program_.max(0, tile.runs - misses * kMoreThanAnyRuns);
+    hit.runs = program_.max(0, tile.runs - misses * kBeyondAnyDimension);
     StreamTile miss = tile;
     miss.runs = tile.runs - hit.runs;
     transfer(Opcode::kCopy, hit, address);

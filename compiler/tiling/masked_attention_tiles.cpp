@@ -9,8 +9,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kMostScoresOfAToken = 1 << 20;  // they are one row of a MASK command
-
 void size_buffers(const MaskedAttention& op, const CacheShape& cache, Tiling& tiling) {
   const std::int64_t rows = tiling.rows * tiling.depth;
   tiling[BufferUse::kInput] = {tiling.rows, op.inner.queries.bytes(tiling.depth * cache.head_dim),
@@ -139,7 +137,8 @@ void offer_tilings(const MaskedAttention& op, const Offering& to) {
     const std::int64_t slot_bytes = 2 * cache.format.bytes(cols * cache.head_dim);
     if (slot_bytes > to.room.slot_bytes) return;
     for (const std::int64_t ways : context.token_ways(tokens)) {
-      for (std::int64_t heads = 1; heads <= group && heads * cols <= kMostScoresOfAToken; ++heads) {
+      // A token's scores are one row of a MASK command.
+      for (std::int64_t heads = 1; heads <= group && heads * cols <= kLargestTile; ++heads) {
         if (group % heads == 0) offer_rows(op, to, {1, cols, heads, 1, ways, slot_bytes});
       }
     }

@@ -7,8 +7,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kLargestTile = 1 << 20;  // a command's dimensions are limited
-
 // A spread activation's tile is a copy for each core that holds some of its rows.
 double copy_blocks(Tally& tally, QueueId queue, const Placement& placement, Shape tile,
                    double count) {

@@ -6,13 +6,12 @@
 namespace vp_npu {
 namespace {
 
-constexpr std::int64_t kMostElements = 1 << 20;  // a command's dimensions are limited
 constexpr std::int64_t kMostSlots = 3;
 
 }  // namespace
 
 void offer_tilings(const RangeLimit& op, const Offering& to) {
-  for (const std::int64_t rows : tile_sizes(std::min(to.pass.tokens, kMostElements / op.in.cols))) {
+  for (const std::int64_t rows : tile_sizes(std::min(to.pass.tokens, kLargestTile / op.in.cols))) {
     for (std::int64_t slots = 1; slots <= kMostSlots; ++slots) {
       Tiling tiling{rows, op.in.cols, 1, slots};
       tiling[BufferUse::kInput] = {rows, op.in.bytes(op.in.cols), slots};

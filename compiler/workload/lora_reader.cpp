@@ -23,7 +23,7 @@ std::vector<std::string> possible_targets(const ModelShape& model) {
 }
 
 std::vector<std::string> targets_of_graph(const WorkloadValues& values, const Workload& workload) {
-  const std::vector<std::string> all = possible_targets({});
+  const std::vector<std::string> all(kLoraTargets.begin(), kLoraTargets.end());
   const std::set<std::string> matrices = layer_matrices(*workload.graph);
   std::vector<std::string> targets;
   for (const std::string& name : all) {

@@ -1,10 +1,19 @@
 // What the transformer builder can vary. A model family is one choice of these options.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
 namespace vp_npu {
+
+// Of an option, whether a key or a graph's operator gives it.
+constexpr double kLeastFactor = 1e-6;
+constexpr double kLargestFactor = 1e6;
+constexpr double kLargestTheta = 1e12;
+
+// The matrices of a layer that an adapter may change.
+constexpr std::array kLoraTargets{"q", "k", "v", "o", "gate", "up", "down"};
 
 enum class Norm : std::uint8_t { kRms, kLayer };
 

@@ -15,6 +15,9 @@ constexpr std::int64_t kFrameSamples = 400;
 constexpr std::int64_t kHopSamples = 160;
 constexpr std::int64_t kFramesPerPosition = 2;
 
+constexpr std::int64_t kMostMelBins = 1024;
+constexpr std::int64_t kMostAudioPositions = 1 << 16;
+
 constexpr const char* kDetectLanguage = "detect";
 
 // The tokens that steer the decoder.

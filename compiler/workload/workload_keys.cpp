@@ -3,6 +3,9 @@
 #include <set>
 #include <utility>
 
+#include "compiler/workload/model_options.hpp"
+#include "compiler/workload/speech.hpp"
+
 namespace vp_npu {
 namespace {
 
@@ -44,7 +47,7 @@ Parameter real(const std::string& name, double lowest, double highest, const cha
 }
 
 Parameter factor(const std::string& name, const char* help) {
-  return real(name, 1e-6, 1e6, help);
+  return real(name, kLeastFactor, kLargestFactor, help);
 }
 
 Parameter limit(const std::string& name, const char* help) {
@@ -106,8 +109,9 @@ Keys option_keys() {
       optional(flag("model.learned_positions", "a table of positions is added to the embeddings")),
       optional(flag("model.rotary_embedding", "queries and keys turn with their position")),
       optional(count("model.rotary_dim", "a head's columns that turn; even, and all by default")),
-      optional(real("model.rope_theta", 1, 1e12, "the base of the rotary frequencies")),
-      optional(real("model.local_rope_theta", 1, 1e12, "that of the layers with a window")),
+      optional(real("model.rope_theta", 1, kLargestTheta, "the base of the rotary frequencies")),
+      optional(
+          real("model.local_rope_theta", 1, kLargestTheta, "that of the layers with a window")),
       {choice("model.rope_scaling.type", {"none", "linear", "llama3", "per_frequency"},
               "per_frequency takes its divisors from the checkpoint")},
       optional(
@@ -120,8 +124,10 @@ Keys option_keys() {
       optional(factor("model.embedding_scale", "multiplies the embeddings")),
       optional(
           factor("model.attention_scale", "multiplies the scores; 1 / sqrt(head_dim) by default")),
-      optional(real("model.attention_softcap", 0, 1e6, "c in c * tanh(score / c); 0 for none")),
-      optional(real("model.logit_softcap", 0, 1e6, "c in c * tanh(logit / c); 0 for none")),
+      optional(real("model.attention_softcap", 0, kLargestFactor,
+                    "c in c * tanh(score / c); 0 for none")),
+      optional(
+          real("model.logit_softcap", 0, kLargestFactor, "c in c * tanh(logit / c); 0 for none")),
   };
 }
 
@@ -151,7 +157,7 @@ Keys weight_keys() {
       optional(flag("model.approximation", "labels the shape as a guess at another model")),
       optional(integer("model.lora.rank", 1, kHighestRank, "the highest rank of an adapter")),
       free_form("model.lora.targets", "all, or a list of the matrices that are adapted",
-                {choice("", {"all"})}, choice("", {"q", "k", "v", "o", "gate", "up", "down"})),
+                {choice("", {"all"})}, choice("", Words(kLoraTargets.begin(), kLoraTargets.end()))),
   };
 }
 
@@ -174,8 +180,8 @@ Keys placement_keys() {
 Keys speech_keys() {
   return {
       optional(integer("model.encoder_layers", 1, kMaxLayers, "whisper's; num_layers by default")),
-      optional(integer("model.mel_bins", 1, 1024, "whisper's; 80 by default")),
-      optional(integer("model.audio_positions", 1, 1 << 16,
+      optional(integer("model.mel_bins", 1, kMostMelBins, "whisper's; 80 by default")),
+      optional(integer("model.audio_positions", 1, kMostAudioPositions,
                        "in whisper's window, 50 a second; 1500 by default")),
       optional(flag("model.multilingual", "whisper's prompt has a language and a task")),
       optional(real("audio.seconds", 1e-6, kLongestAudioSeconds,

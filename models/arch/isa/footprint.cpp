@@ -10,7 +10,6 @@ namespace vp_npu {
 namespace {
 
 // Fields stay below these powers of two, so that no product of them overflows.
-constexpr int kDimensionBits = 21;
 constexpr int kOffsetBits = 40;
 constexpr int kTransferBits = 32;
 constexpr int kIndexBits = 31;

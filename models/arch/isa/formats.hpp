@@ -10,6 +10,11 @@
 
 namespace vp_npu {
 
+// A command's dimensions fit these bits, so that three of them multiply within 63.
+constexpr int kDimensionBits = 21;
+constexpr std::int64_t kBeyondAnyDimension = std::int64_t{1} << kDimensionBits;
+constexpr std::int64_t kLargestTile = kBeyondAnyDimension / 2;  // of one dimension
+
 // How assembly writes a field.
 enum class FieldKind : std::uint8_t { kNumber, kAddress, kType, kFloat, kRegister };
 
