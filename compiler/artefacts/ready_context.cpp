@@ -28,9 +28,7 @@ std::string why_cache_is_in_dram(const Context& context, const Configuration& co
 // None for a timing run.
 WeightSource weights_of(const Workload& workload, const Checkpoint& checkpoint) {
   if (workload.weights_seed) return seeded_weights(*workload.weights_seed);
-  const bool has_adapter =
-      std::any_of(checkpoint.settings.begin(), checkpoint.settings.end(),
-                  [](const Setting& setting) { return setting.key == "model.lora.rank"; });
+  const bool has_adapter = find_setting(checkpoint.settings, "model.lora.rank") != nullptr;
   if (!checkpoint.weights) return {};
   const WeightSource source =
       workload.graph ? graph_file::bind_weights(workload, checkpoint) : checkpoint.weights;

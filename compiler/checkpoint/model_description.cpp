@@ -54,9 +54,7 @@ bool ModelDescription::has(const std::string& key) const {
 }
 
 const Setting& ModelDescription::at(const std::string& key) const {
-  for (const Setting& setting : settings) {
-    if (setting.key == key) return setting;
-  }
+  if (const Setting* setting = find_setting(settings, key)) return *setting;
   throw std::out_of_range("the model's description lacks " + key);
 }
 

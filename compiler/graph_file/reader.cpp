@@ -53,11 +53,7 @@ class GraphReader {
   }
 
  private:
-  const Setting* find(const std::string& key) const {
-    const auto found = std::find_if(settings_.begin(), settings_.end(),
-                                    [&](const Setting& setting) { return setting.key == key; });
-    return found == settings_.end() ? nullptr : &*found;
-  }
+  const Setting* find(const std::string& key) const { return find_setting(settings_, key); }
 
   const Setting& require(const std::string& key) const {
     if (const Setting* setting = find(key)) return *setting;

@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "compiler/workload/free_forms.hpp"
 #include "compiler/workload/section_readers.hpp"
 
 namespace vp_npu {
 namespace {
 
 using Json = nlohmann::json;
-
-Json json_of(const Setting& setting) {
-  return Json::parse(setting.value ? json_text(*setting.value) : setting.list, nullptr, false);
-}
 
 std::vector<LayerRun> read_layers(WorkloadValues& values, std::int64_t layers) {
   const std::string key = "prefill.required_layers";

@@ -23,4 +23,9 @@ Setting respelt(Setting setting, const WorkloadKey& key) {
   return setting;
 }
 
+nlohmann::json json_of(const Setting& setting) {
+  return nlohmann::json::parse(setting.value ? json_text(*setting.value) : setting.list, nullptr,
+                               /*allow_exceptions=*/false);
+}
+
 }  // namespace vp_npu

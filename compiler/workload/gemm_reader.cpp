@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/workload/workload_keys.hpp"
+#include "models/arch/config/json_node.hpp"
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/wording.hpp"
 
@@ -83,7 +84,7 @@ std::vector<Gemm> read_gemms(WorkloadValues& values) {
   double macs = 0;
   for (nlohmann::ordered_json& entry : list) {
     const Origin place{given.origin.source, fmt::format("{}[{}]", kGemmKey, gemms.size()),
-                       printable(entry.dump())};
+                       quoted_value(entry)};
     entry = resolve_entry(entry, place);
     const Gemm& gemm = gemms.emplace_back(gemm_of(entry));
     macs += static_cast<double>(gemm.m * gemm.k * gemm.n);

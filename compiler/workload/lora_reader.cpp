@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "compiler/workload/free_forms.hpp"
 #include "compiler/workload/graph_section.hpp"
 #include "compiler/workload/section_readers.hpp"
 #include "models/arch/config/wording.hpp"
@@ -36,8 +37,7 @@ std::vector<std::string> targets_of_graph(const WorkloadValues& values, const Wo
 
 std::set<std::string> read_targets(const Setting& setting,
                                    const std::vector<std::string>& possible) {
-  const Json given =
-      Json::parse(setting.value ? json_text(*setting.value) : setting.list, nullptr, false);
+  const Json given = json_of(setting);
   if (given == "all") return {possible.begin(), possible.end()};
   const auto is_possible = [&](const Json& item) {
     return std::find(possible.begin(), possible.end(), item) != possible.end();

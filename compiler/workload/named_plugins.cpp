@@ -33,10 +33,9 @@ Catalogue with_named_plugins(const ConfigurationRequest& request, Catalogue cata
 // A hardware file may be a pipe, so it is read a second time only if there is a need.
 Catalogue with_plugins_for_stored(const std::string& resolved_hardware,
                                   const ConfigurationRequest& request, const Catalogue& catalogue) {
-  for (const Setting& setting : parse_settings(resolved_hardware, "", Layer::kWorkload)) {
-    if (setting.key == kPluginsKey) return with_named_plugins(request, catalogue);
-  }
-  return catalogue;
+  const Settings stored = parse_settings(resolved_hardware, "", Layer::kWorkload);
+  return find_setting(stored, kPluginsKey) != nullptr ? with_named_plugins(request, catalogue)
+                                                      : catalogue;
 }
 
 }  // namespace vp_npu

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "compiler/workload/free_forms.hpp"
 #include "compiler/workload/section_readers.hpp"
 #include "compiler/workload/workload_keys.hpp"
 
@@ -17,8 +18,7 @@ std::vector<std::uint32_t> read_subset(WorkloadValues& values, const Workload& w
   if (!values.has(key)) return {};
   if (workload.all_logits) refuse_pair(values, key, "prefill.logits");
   const Setting setting = values.setting(key);
-  const Json given =
-      Json::parse(setting.value ? json_text(*setting.value) : setting.list, nullptr, false);
+  const Json given = json_of(setting);
   const std::int64_t vocabulary = workload.model.vocab_size;
   if (given.is_number_integer() && given >= 1 && given <= vocabulary) {
     // Byte-pair encoding numbers its tokens as it merges them, the most frequent first.

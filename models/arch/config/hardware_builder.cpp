@@ -33,10 +33,6 @@ const Parameter* find_parameter(const std::vector<Parameter>& parameters, const 
   return found == parameters.end() ? nullptr : &*found;
 }
 
-std::string text_of(const Setting& setting) {
-  return std::get<std::string>(checked_value(setting, {setting.key, std::string()}));
-}
-
 bool has(const std::vector<std::string>& texts, const std::string& text) {
   return std::find(texts.begin(), texts.end(), text) != texts.end();
 }
@@ -90,7 +86,7 @@ void HardwareBuilder::apply_stored(Settings settings, const std::string& source)
     settings.erase(plugins);
     for (const Setting& setting : settings) {
       const std::optional<Role> role = role_chosen_by(setting);
-      if (!role || has(model_names(*role), text_of(setting))) continue;
+      if (!role || has(model_names(*role), checked_text(setting))) continue;
       throw InputError(setting.origin,
                        "the model came from " + libraries + ", and a stored context loads no code",
                        "name the hardware file again with --hardware, or the library with --set "
@@ -108,7 +104,7 @@ void HardwareBuilder::apply_description(const Settings& settings, const std::str
     if (!is_file_key(setting.key)) {
       values.push_back(setting);
     } else if (!setting.is_null()) {
-      const std::string text = text_of(setting);
+      const std::string text = checked_text(setting);
       if (setting.key == "name") name_ = text;
     }
   }
@@ -128,7 +124,8 @@ void HardwareBuilder::apply(const Settings& settings) {
     if (setting.key != "dram.device") continue;
     given_.supersede("dram.data_rate_mtps", setting);
     const Setting* device = given_.find(setting.key);
-    if (device == nullptr || setting.is_null() || !same_word(text_of(*device), text_of(setting)))
+    if (device == nullptr || setting.is_null() ||
+        !same_word(checked_text(*device), checked_text(setting)))
       given_.supersede("dram.pj_per_bit", setting);
   }
   for (const Setting& setting : values) put_parameter(setting);
@@ -147,10 +144,10 @@ void HardwareBuilder::choose_model(Role role, const Setting& setting) {
   const std::vector<std::string> names = model_names(role);
   Setting chosen = setting;
   if (!setting.is_null()) {
-    chosen.value = choice_meant(text_of(setting), names);
+    chosen.value = choice_meant(checked_text(setting), names);
     if (!chosen.value) {
       throw InputError(setting.origin, "no such model",
-                       suggest_choice(text_of(setting), names) +
+                       suggest_choice(checked_text(setting), names) +
                            ", or name the library that has it under \"plugins\"");
     }
   }
@@ -188,7 +185,8 @@ void HardwareBuilder::put_parameter(const Setting& setting) {
 const ModelInfo& HardwareBuilder::model_of(Role role) const {
   const Setting* chosen = given_.find(key_of(role, "model"));
   for (const ModelInfo& model : catalogue_) {
-    if (model.role == role && (chosen == nullptr || text_of(*chosen) == model.name)) return model;
+    if (model.role == role && (chosen == nullptr || checked_text(*chosen) == model.name))
+      return model;
   }
   throw std::invalid_argument("the catalogue has no model for " + std::string(name_of(role)));
 }

@@ -1,7 +1,5 @@
 #include "models/arch/config/hardware_files.hpp"
 
-#include <algorithm>
-
 #include "models/arch/config/setting_checks.hpp"
 #include "models/arch/config/shipped.hpp"
 #include "models/arch/config/wording.hpp"
@@ -26,12 +24,9 @@ std::vector<HardwareFile> read_hardware_files(const std::string& name, const fs:
   std::vector<HardwareFile> files;
   for (;;) {
     files.insert(files.begin(), {path, read_settings(path, layer)});
-    const Settings& settings = files.front().settings;
-    const auto extends = std::find_if(settings.begin(), settings.end(),
-                                      [](const Setting& each) { return each.key == "extends"; });
-    if (extends == settings.end() || extends->is_null()) return files;
-    const ParameterValue parent = checked_value(*extends, {extends->key, std::string()});
-    path = find_file(std::get<std::string>(parent), path.parent_path(), presets, extends->origin);
+    const Setting* extends = find_setting(files.front().settings, "extends");
+    if (extends == nullptr || extends->is_null()) return files;
+    path = find_file(checked_text(*extends), path.parent_path(), presets, extends->origin);
     std::error_code not_comparable;
     for (const HardwareFile& child : files) {
       if (!fs::equivalent(child.path, path, not_comparable)) continue;

@@ -81,6 +81,10 @@ ParameterValue checked_value(const Setting& setting, const Parameter& parameter)
   return *value;
 }
 
+std::string checked_text(const Setting& setting) {
+  return std::get<std::string>(checked_value(setting, {setting.key, std::string()}));
+}
+
 void check_key_limits(const Origin& origin, std::size_t earlier) {
   if (origin.key.size() > kMaxKeyBytes) {
     throw InputError({origin.source, printable(origin.key)},

@@ -16,6 +16,7 @@ class UnknownKeyError : public InputError {
 
 // The setting's value in the parameter's type, within its range or choices, however it is spelt.
 ParameterValue checked_value(const Setting& setting, const Parameter& parameter);
+std::string checked_text(const Setting& setting);
 
 // For a key that follows `earlier` others. `origin` has all of it, as it is.
 void check_key_limits(const Origin& origin, std::size_t earlier);

@@ -59,6 +59,13 @@ Settings leaves_of(const Json& json, const std::string& source, Layer layer) {
 
 }  // namespace
 
+const Setting* find_setting(const Settings& settings, const std::string& key) {
+  for (const Setting& setting : settings) {
+    if (setting.key == key) return &setting;
+  }
+  return nullptr;
+}
+
 Settings parse_settings(const std::string& text, const std::string& source, Layer layer) {
   return leaves_of(without_schema(parse_json(text, source)), source, layer);
 }

@@ -36,6 +36,9 @@ struct Setting {
 using Settings = std::vector<Setting>;
 using Notices = std::vector<std::string>;
 
+// Null if none has the key.
+const Setting* find_setting(const Settings& settings, const std::string& key);
+
 // The leaves of a JSON object, in order.
 Settings parse_settings(const std::string& text, const std::string& source, Layer layer);
 Settings read_settings(const std::filesystem::path& path, Layer layer);

@@ -24,7 +24,7 @@ std::vector<std::string> names_in(const fs::path& folder) {
 std::string description_in(const fs::path& file) {
   for (const Setting& setting : read_settings(file, Layer::kDefault)) {
     if (setting.key != "description" || setting.is_null()) continue;
-    const auto text = std::get<std::string>(checked_value(setting, {setting.key, std::string()}));
+    const std::string text = checked_text(setting);
     return text.substr(0, text.find('\n'));
   }
   return {};
