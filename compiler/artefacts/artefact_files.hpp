@@ -10,12 +10,13 @@
 
 #include "compiler/artefacts/ready_context.hpp"
 #include "compiler/emit/context_file.hpp"
+#include "models/arch/output/whole_file.hpp"
 
 namespace vp_npu {
 
 // Creates the file of that name, fills it, and returns where it can be read.
-using FileWriter = std::function<std::filesystem::path(
-    const std::string& name, const std::function<void(std::ostream&)>& fill)>;
+using FileWriter =
+    std::function<std::filesystem::path(const std::string& name, const FileFiller& fill)>;
 
 struct ArtefactChoice {
   bool weights = false;   // if there are any

@@ -64,11 +64,6 @@ bool has_any(const std::string& name, const std::vector<std::string>& parts) {
                      [&](const std::string& part) { return name.find(part) != std::string::npos; });
 }
 
-bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 [[noreturn]] void refuse_pickle(const fs::path& path) {
   throw InputError({path.string()}, "PyTorch's pickled weights are not supported",
                    "load the adapter in PEFT and call save_pretrained, which writes safetensors");
@@ -81,7 +76,7 @@ struct AdapterFiles {
 AdapterFiles files_of(const fs::path& path) {
   const std::string remedy =
       fmt::format("give a folder with PEFT's {} and {}", kAdapterConfigName, kWeightsName);
-  if (!is_present(path))
+  if (!is_listed(path))
     throw InputError({path.string()}, "there is no such file or folder", remedy);
   std::error_code ignored;
   const bool is_folder = fs::is_directory(path, ignored);
@@ -93,15 +88,15 @@ AdapterFiles files_of(const fs::path& path) {
       throw InputError({path.string()}, "this is not an adapter in a known format", remedy);
     (path.extension() == ".json" ? files.config : files.weights) = path;
   }
-  if (!is_present(files.config))
+  if (!is_listed(files.config))
     throw InputError({files.config.string()}, "the adapter's configuration is missing", remedy);
   return files;
 }
 
 std::optional<TensorTable> tensors_of(const fs::path& file, bool needs_weights) {
-  if (is_present(file)) return read_safetensors_file(file);
+  if (is_listed(file)) return read_safetensors_file(file);
   if (!needs_weights) return std::nullopt;
-  if (const fs::path pickle = fs::path(file).replace_extension(".bin"); is_present(pickle))
+  if (const fs::path pickle = fs::path(file).replace_extension(".bin"); is_listed(pickle))
     refuse_pickle(pickle);
   throw InputError({file.string()}, "the adapter's weights are missing",
                    "download them, or give the model's config.json for a timing run");

@@ -9,8 +9,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr const char* kInfix = "_lora_";
-
 void decode_row(const TensorData& data, std::int64_t row, std::int64_t cols, float* values) {
   data.type->decode(data.bytes() + row * data.type->bytes_of(cols), cols, values);
 }
@@ -32,15 +30,11 @@ bool read_row(const LowRankPair& pair, const WeightRow& which, float* values) {
 
 }  // namespace
 
-bool is_adapter_tensor(const std::string& name) {
-  return name.find(kInfix) != std::string::npos;
-}
-
 WeightSource read_adapter_rows(LowRankPairs pairs, std::string source) {
   return [all = std::make_shared<const LowRankPairs>(std::move(pairs)), file = std::move(source)](
              const WeightRow& which, float* values) {
     std::fill_n(values, which.cols, 0.0F);
-    const auto found = all->find({which.name.substr(0, which.name.find(kInfix)), which.layer});
+    const auto found = all->find({which.name.substr(0, which.name.find(kLoraInfix)), which.layer});
     if (found == all->end() || read_row(found->second, which, values)) return;
     const LowRankPair& pair = found->second;
     throw InputError(

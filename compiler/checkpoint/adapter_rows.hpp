@@ -21,8 +21,6 @@ struct LowRankPair {
 // By the target and the layer.
 using LowRankPairs = std::map<std::pair<std::string, std::int64_t>, LowRankPair>;
 
-bool is_adapter_tensor(const std::string& name);
-
 // See Adapter::weights. `source` names the adapter in errors.
 WeightSource read_adapter_rows(LowRankPairs pairs, std::string source);
 

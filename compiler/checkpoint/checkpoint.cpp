@@ -1,7 +1,6 @@
 #include "compiler/checkpoint/checkpoint.hpp"
 
 #include "compiler/checkpoint/adapter.hpp"
-#include "compiler/checkpoint/adapter_rows.hpp"
 #include "compiler/checkpoint/gguf_model.hpp"
 #include "compiler/checkpoint/hf_config.hpp"
 #include "compiler/checkpoint/hf_whisper.hpp"
@@ -124,7 +123,7 @@ Checkpoint open_checkpoint(const fs::path& path, bool approximates) {
   if (is_gguf_file(path)) return open_gguf(path);
   refuse_placeholder(path);
   if (path.extension() == ".gguf") return open_gguf(path);
-  if (path.extension() == ".safetensors" || path.filename() == "model.safetensors.index.json") {
+  if (path.extension() == ".safetensors" || path.filename() == kShardIndexName) {
     return open_folder(folder_of(path), approximates);
   }
   refuse_other_format(path);

@@ -180,7 +180,7 @@ Origin ConfigSection::origin(const std::string& key) const {
 }
 
 void ConfigSection::refuse(const std::string& key, const std::string& problem) const {
-  throw InputError(origin(key), problem, "correct it, or download the model again");
+  throw InputError(origin(key), problem, kCorrectIt);
 }
 
 }  // namespace vp_npu

@@ -14,6 +14,8 @@ namespace vp_npu {
 
 class GgufFile;
 
+constexpr const char* kCorrectIt = "correct it, or download the model again";
+
 template <class Value>
 struct Given {
   Value value;

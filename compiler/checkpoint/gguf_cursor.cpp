@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "compiler/checkpoint/stored_tensor.hpp"
 #include "models/arch/config/input_error.hpp"
 #include "models/arch/units.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::array<std::uint64_t, 13> kBytesOfType{1, 1, 2, 2, 4, 4, 4, 1, 0, 
 }  // namespace
 
 void GgufCursor::refuse(const std::string& problem) const {
-  throw InputError({source_}, problem, "the file is truncated or damaged: download it again");
+  throw InputError({source_}, problem, kDownloadAgain);
 }
 
 std::string_view GgufCursor::take(std::uint64_t size_bytes) {

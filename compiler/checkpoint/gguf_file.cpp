@@ -154,10 +154,6 @@ std::optional<std::string> GgufFile::text(const std::string& key) const {
   return single<std::string>(key, "text");
 }
 
-std::vector<bool> GgufFile::booleans(const std::string& key) const {
-  return elements<bool>(key, "booleans");
-}
-
 std::vector<std::int64_t> GgufFile::integers(const std::string& key) const {
   return elements<std::int64_t>(key, "integers");
 }

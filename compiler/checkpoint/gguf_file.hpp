@@ -40,7 +40,6 @@ class GgufFile {
   std::optional<std::string> text(const std::string& key) const;
 
   // Empty for an absent key. A single value counts as an array of one.
-  std::vector<bool> booleans(const std::string& key) const;
   std::vector<std::int64_t> integers(const std::string& key) const;
   std::vector<double> reals(const std::string& key) const;
   std::vector<std::string> texts(const std::string& key) const;

@@ -10,8 +10,6 @@
 namespace vp_npu {
 namespace {
 
-constexpr const char* kCorrectIt = "correct it, or download the model again";
-
 void check_shape(const ModelDescription& model) {
   if (model.count("model.num_layers") > kMaxLayers) {
     throw InputError(model.at("model.num_layers").origin,

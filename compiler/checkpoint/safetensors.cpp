@@ -22,13 +22,6 @@ constexpr std::uint64_t kMaxHeaderBytes = 4 * kMiB;
 // Each takes a hundred bytes once it is parsed, and a tensor needs three.
 constexpr std::int64_t kMaxHeaderBrackets = 1 << 18;
 
-// A link that leads nowhere counts, so that it is reported and not taken for a model without
-// weights.
-bool is_listed(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 std::string_view header_of(const MappedFile& file) {
   std::uint64_t length = 0;
   if (file.size() < sizeof length) {
@@ -121,6 +114,11 @@ TensorTable read_shards(const fs::path& index) {
 
 }  // namespace
 
+bool is_listed(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
 TensorTable read_safetensors_file(const fs::path& path) {
   TensorTable table{path.string()};
   add_file(path, table);
@@ -130,7 +128,7 @@ TensorTable read_safetensors_file(const fs::path& path) {
 std::optional<TensorTable> read_safetensors(const fs::path& folder) {
   if (const fs::path whole = folder / "model.safetensors"; is_listed(whole))
     return read_safetensors_file(whole);
-  const fs::path index = folder / "model.safetensors.index.json";
+  const fs::path index = folder / kShardIndexName;
   if (is_listed(index)) return read_shards(index);
   return std::nullopt;
 }

@@ -3,8 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "compiler/weights/matrix_layout.hpp"
-
 namespace vp_npu {
 namespace {
 

@@ -87,7 +87,7 @@ void LayerBuilder::add_cross_attention(const View& hidden) {
 }
 
 void LayerBuilder::add_feed_forward(const View& hidden) {
-  placed_as = is_gated() ? "gate_up_proj" : "up_proj";
+  placed_as = model_.is_gated() ? "gate_up_proj" : "up_proj";
   const View input = norm_for_projection("ffn_norm", hidden);
   View out;
   if (model_.experts.count != 0) {
@@ -104,7 +104,7 @@ void LayerBuilder::add_feed_forward(const View& hidden) {
 
 LayerBuilder::Parts LayerBuilder::widening_parts(const std::string& prefix) const {
   Parts parts{{prefix + "up", model_.ffn_dim}};
-  if (is_gated()) parts.insert(parts.begin(), {prefix + "gate", model_.ffn_dim});
+  if (model_.is_gated()) parts.insert(parts.begin(), {prefix + "gate", model_.ffn_dim});
   return parts;
 }
 
@@ -114,7 +114,7 @@ View LayerBuilder::activate(const View& wide) {
   const View active =
       is_integer(precisions_.projection_inputs) ? projection_input("ffn_activation", width) : first;
   add_elementwise("ffn_activation", kNonlinearities[static_cast<std::size_t>(model_.nonlinearity)],
-                  active, first, is_gated() ? wide.columns(width, width) : View{});
+                  active, first, model_.is_gated() ? wide.columns(width, width) : View{});
   return active;
 }
 

@@ -48,7 +48,6 @@ class LayerBuilder : public GraphBuilder {
  private:
   View mix_experts(const View& input);
 
-  bool is_gated() const { return model_.nonlinearity <= Nonlinearity::kGeglu; }
   Parts widening_parts(const std::string& prefix) const;
   View activate(const View& wide);
   Attention attention_over(const std::string& name, const View& queries, const View& keys,

@@ -21,7 +21,7 @@ constexpr const char* kExtension = ".safetensors";
 std::optional<TensorTable> tensors_at(const fs::path& path) {
   std::error_code unreachable;
   if (fs::is_directory(path, unreachable)) return read_safetensors(path);
-  const fs::path index = path.parent_path() / "model.safetensors.index.json";
+  const fs::path index = path.parent_path() / kShardIndexName;
   const bool is_shard = path.stem().string().find("-of-") != std::string::npos;
   if (path == index || (is_shard && fs::exists(index, unreachable)))
     return read_safetensors(fs::absolute(path).parent_path());

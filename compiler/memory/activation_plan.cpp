@@ -103,6 +103,17 @@ ActivationPlan plan_activations(const Graph& graph, const Phase& phase, std::int
   return plan;
 }
 
+void add_growing_plans(const Graph& graph, const Phase& phase, std::int64_t sram_bytes,
+                       std::int64_t cores, std::vector<ActivationPlan>& plans) {
+  for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
+    const ActivationPlan plan = plan_activations(graph, phase, size, cores);
+    if (plan.sram_bytes >= sram_bytes) break;
+    // What takes next to no room is not worth a search without it.
+    if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
+    plans.push_back(plan);
+  }
+}
+
 // The host gives every input before the launch and takes every output after it, so none share
 // bytes.
 ActivationPlan plan_gemm_operands(const Graph& graph) {
@@ -121,13 +132,7 @@ std::vector<ActivationPlan> activation_plans(const Graph& graph, const Phase& ph
                                              std::int64_t sram_bytes) {
   if (phase.is_gemm()) return {plan_gemm_operands(graph)};
   std::vector<ActivationPlan> plans{plan_activations(graph, phase, 0)};
-  for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
-    const ActivationPlan plan = plan_activations(graph, phase, size);
-    if (plan.sram_bytes >= sram_bytes) break;
-    // What takes next to no room is not worth a search without it.
-    if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
-    plans.push_back(plan);
-  }
+  add_growing_plans(graph, phase, sram_bytes, /*cores=*/1, plans);
   return plans;
 }
 
@@ -136,12 +141,7 @@ std::vector<ActivationPlan> spread_plans(const Graph& graph, const Phase& phase,
   // The fixed shapes' operators address their activations themselves.
   if (phase.generates() || phase.is_gemm() || cores == 1 || graph.cache.is_smart_mask()) return {};
   std::vector<ActivationPlan> plans;
-  for (const std::int64_t size : sizes_that_may_stay(graph, phase)) {
-    const ActivationPlan plan = plan_activations(graph, phase, size, cores);
-    if (plan.sram_bytes >= sram_bytes) break;
-    if (plan.sram_bytes * kNegligibleShare <= sram_bytes) plans.clear();
-    plans.push_back(plan);
-  }
+  add_growing_plans(graph, phase, sram_bytes, cores, plans);
   const auto spreads = [](const Placement& placement) { return placement.core_rows != 0; };
   while (!plans.empty() &&
          std::none_of(plans.front().placements.begin(), plans.front().placements.end(), spreads))

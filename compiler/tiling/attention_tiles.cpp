@@ -1,5 +1,7 @@
 // A tile is `rows` tokens of `depth` query heads against `cols` cached positions of their KV head.
 // A stream slot holds the keys of one such step and the values of the step before.
+#include "compiler/tiling/attention_tiles.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -19,17 +21,10 @@ std::int64_t caches_of(const Attention& op, const TilingContext& context) {
   return context.phase.sequences / sequences_per_cache(op, context.graph, context.phase);
 }
 
-void size_buffers(const Attention& op, const CacheShape& cache, Tiling& tiling) {
-  const std::int64_t rows = tiling.rows * tiling.depth;
-  tiling[BufferUse::kInput] = {tiling.rows, op.queries.bytes(tiling.depth * cache.head_dim),
-                               tiling.slots};
-  tiling[BufferUse::kScores] = {rows, spread_pitch(bytes_of(DataType::kFp32, tiling.cols), rows)};
-  tiling[BufferUse::kState] = {rows, bytes_of(DataType::kFp32, kSoftmaxStateCols)};
-  tiling[BufferUse::kSums] = {rows, bytes_of(DataType::kFp32, cache.head_dim)};
-}
-
 void offer_rows(const Attention& op, const Offering& to, std::int64_t tokens, Tiling tiling) {
-  const auto size = [&](Tiling& sized) { size_buffers(op, to.context.graph.cache, sized); };
+  const auto size = [&](Tiling& sized) {
+    size_attention_buffers(op, to.context.graph.cache, sized);
+  };
   for (tiling.slots = 1; tiling.slots <= 2; ++tiling.slots) {
     if (!fit_rows(tiling, tokens, to.room, size)) return;
     // Fewer tokens compute fewer masked scores.

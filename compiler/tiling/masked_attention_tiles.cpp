@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/memory/smart_mask_layout.hpp"
+#include "compiler/tiling/attention_tiles.hpp"
 #include "compiler/tiling/operator_tiles.hpp"
 #include "models/arch/isa/vector_operands.hpp"
 
@@ -10,14 +11,9 @@ namespace vp_npu {
 namespace {
 
 void size_buffers(const MaskedAttention& op, const CacheShape& cache, Tiling& tiling) {
-  const std::int64_t rows = tiling.rows * tiling.depth;
-  tiling[BufferUse::kInput] = {tiling.rows, op.inner.queries.bytes(tiling.depth * cache.head_dim),
-                               tiling.slots};
+  size_attention_buffers(op.inner, cache, tiling);
   tiling[BufferUse::kSecondInput] = {tiling.rows,
                                      spread_pitch(op.mask.bytes(op.mask.cols), tiling.rows)};
-  tiling[BufferUse::kScores] = {rows, spread_pitch(bytes_of(DataType::kFp32, tiling.cols), rows)};
-  tiling[BufferUse::kState] = {rows, bytes_of(DataType::kFp32, kSoftmaxStateCols)};
-  tiling[BufferUse::kSums] = {rows, bytes_of(DataType::kFp32, cache.head_dim)};
 }
 
 void offer_rows(const MaskedAttention& op, const Offering& to, Tiling tiling) {

@@ -21,7 +21,7 @@ void write_adapter(const Workload& workload, const Hardware& hardware, const Wei
 
 WeightSource with_blank_adapter(WeightSource base) {
   return [base = std::move(base)](const WeightRow& which, float* values) {
-    if (which.name.find("_lora_") == std::string::npos) return base(which, values);
+    if (!is_adapter_tensor(which.name)) return base(which, values);
     std::fill_n(values, which.cols, 0.0F);
   };
 }

@@ -13,7 +13,6 @@
 
 namespace vp_npu {
 
-constexpr DataType kScaleType = DataType::kFp16;
 constexpr std::int64_t kAlignment = 64;  // of everything that the compiler places
 
 // Panels of one width.

@@ -9,6 +9,13 @@ namespace vp_npu {
 // Leads the names of the tensors that a speech model's encoder phase reads.
 constexpr const char* kEncoderPrefix = "encoder.";
 
+// An adapter's tensors are called "<target>_lora_a" and "<target>_lora_b".
+constexpr const char* kLoraInfix = "_lora_";
+
+inline bool is_adapter_tensor(const std::string& name) {
+  return name.find(kLoraInfix) != std::string::npos;
+}
+
 // One row of a model's tensor, by the name of its ConstantPart.
 struct WeightRow {
   const std::string& name;

@@ -18,7 +18,7 @@ constexpr const char* kTargets = "model.lora.targets";
 std::vector<std::string> possible_targets(const ModelShape& model) {
   std::vector<std::string> targets{"q", "k", "v", "o"};
   if (model.experts.count != 0) return targets;
-  if (model.nonlinearity <= Nonlinearity::kGeglu) targets.emplace_back("gate");
+  if (model.is_gated()) targets.emplace_back("gate");
   targets.insert(targets.end(), {"up", "down"});
   return targets;
 }

@@ -87,6 +87,8 @@ struct ModelShape {
   double attention_scale = 1;
   double attention_softcap = 0;  // these two are 0 for no cap
   double logit_softcap = 0;
+
+  bool is_gated() const { return nonlinearity <= Nonlinearity::kGeglu; }
 };
 
 }  // namespace vp_npu

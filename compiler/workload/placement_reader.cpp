@@ -12,8 +12,7 @@ namespace {
 bool has_operator(const Workload& workload, const std::string& name) {
   if (workload.graph) return placed_operators(*workload.graph).count(name) != 0;
   if (name == "encoder" || starts_with(name, "cross_")) return workload.speech.has_value();
-  const bool is_gated = workload.model.nonlinearity <= Nonlinearity::kGeglu;
-  return name != (is_gated ? "up_proj" : "gate_up_proj");
+  return name != (workload.model.is_gated() ? "up_proj" : "gate_up_proj");
 }
 
 // Returns a key that moves something off the NPU, or nothing.

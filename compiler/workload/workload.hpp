@@ -24,6 +24,8 @@ struct Description;
 
 enum class TilePolicy : std::uint8_t { kMaxThroughput, kMinLatency, kMinEnergy };
 
+constexpr DataType kScaleType = DataType::kFp16;  // of integer weights
+
 // How a matrix of weights is stored, and what the MAC array makes of it.
 struct WeightFormat {
   DataType stored = DataType::kInt8;
