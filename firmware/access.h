@@ -3,6 +3,10 @@
 #define VP_NPU_ACCESS_H
 
 #include "firmware/driver.h"
+#include "firmware/registers.h"
+
+/* With either bit of STATUS, the device takes no launch, model or cache. */
+enum { UNAVAILABLE = VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT };
 
 static inline uint32_t read_register(const struct vp_npu_device* device, uint32_t offset) {
   return device->hooks.read_register(device->hooks.context, offset);

@@ -5,8 +5,6 @@
 #include "firmware/registers.h"
 #include "firmware/stream_format.h"
 
-enum { STOPPED = VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT };
-
 static bool is_named(const uint8_t* entry, const char* name) {
   for (; *entry == (uint8_t)*name; ++entry, ++name) {
     if (*name == 0) return true;
@@ -60,7 +58,7 @@ enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stre
 
   const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
   const bool is_first = !(status & VP_NPU_STATUS_MODEL_LOADED);
-  if (is_first && (status & STOPPED)) return VP_NPU_BUSY;
+  if (is_first && (status & UNAVAILABLE)) return VP_NPU_BUSY;
   if (write_memory(device, address, stream, length) != VP_NPU_OK) return VP_NPU_MEMORY_ERROR;
   if (is_first) write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_LOAD_MODEL);
   *program = (struct vp_npu_program){.address = address, .entry = index};
@@ -68,7 +66,7 @@ enum vp_npu_status vp_npu_load(struct vp_npu_device* device, const uint8_t* stre
 }
 
 enum vp_npu_status vp_npu_unload(struct vp_npu_device* device) {
-  if (read_register(device, VP_NPU_REG_STATUS) & STOPPED) return VP_NPU_BUSY;
+  if (read_register(device, VP_NPU_REG_STATUS) & UNAVAILABLE) return VP_NPU_BUSY;
   write_register(device, VP_NPU_REG_CMD, VP_NPU_CMD_UNLOAD_MODEL);
   return VP_NPU_OK;
 }
@@ -77,7 +75,7 @@ enum vp_npu_status vp_npu_launch(struct vp_npu_device* device, const struct vp_n
                                  uint64_t parameters) {
   if (device->hooks.before_launch != NULL) device->hooks.before_launch(device->hooks.context);
   const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
-  if (status & STOPPED) return VP_NPU_BUSY;
+  if (status & UNAVAILABLE) return VP_NPU_BUSY;
   if (!(status & VP_NPU_STATUS_MODEL_LOADED)) return VP_NPU_NO_MODEL;
   device->parameters = parameters;
   device->launched = *program;

@@ -19,7 +19,7 @@ void vp_npu_set_watchdog(const struct vp_npu_device* device, uint32_t microsecon
 enum vp_npu_status vp_npu_set_cache(struct vp_npu_device* device,
                                     const struct vp_npu_cache* cache) {
   const uint32_t status = read_register(device, VP_NPU_REG_STATUS);
-  if (status & (VP_NPU_STATUS_BUSY | VP_NPU_STATUS_FAULT)) return VP_NPU_BUSY;
+  if (status & UNAVAILABLE) return VP_NPU_BUSY;
   if (!(status & VP_NPU_STATUS_MODEL_LOADED)) return VP_NPU_NO_MODEL;
   if (cache->in_sram && cache->bytes > device->sram_bytes) return VP_NPU_WRONG_HARDWARE;
   write_pair(device, VP_NPU_REG_KV_CACHE_ADDR, VP_NPU_REG_KV_CACHE_ADDR_HI, cache->address);

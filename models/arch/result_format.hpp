@@ -1,4 +1,4 @@
-// What every result.json starts with, whoever writes it.
+// The `mode` of a result.json, whoever writes it.
 #pragma once
 
 #include "models/arch/config/format_versions.hpp"

@@ -22,6 +22,12 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+constexpr int ceil_log2(std::int64_t value) {
+  int bits = 0;
+  while (std::int64_t{1} << bits < value) ++bits;
+  return bits;
+}
+
 constexpr double to_ms(Picoseconds time) {
   return static_cast<double>(time) / 1e9;
 }

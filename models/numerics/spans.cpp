@@ -12,8 +12,7 @@ bool is_grouped(const Operand& operand) {
 SpanWalk::SpanWalk(const Operand& operand, std::int64_t cols)
     : cols_(cols),
       bits_(bits_of(static_cast<DataType>(operand.type))),
-      scale_bytes_(
-          bytes_of(static_cast<DataType>(operand.scale_type), operand.zero_points != 0 ? 2 : 1)),
+      scale_bytes_(scale_bytes_of(operand)),
       block_pitch_(operand.block_pitch),
       scale_address_(operand.scales),
       block_{0, operand.block_cols == 0 ? cols : operand.block_cols, operand.address,

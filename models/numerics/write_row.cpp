@@ -37,8 +37,7 @@ void for_each_scale(const Operand& operand, std::int64_t row, std::int64_t cols,
   if (operand.scale_type == 0 || cols == 0) return;
   const std::int64_t scales = operand.scales + row * operand.scale_pitch;
   if (operand.group == 0) return visit(scales, 0, cols);
-  const std::int64_t scale_bytes =
-      bytes_of(static_cast<DataType>(operand.scale_type), values_per_scale(operand));
+  const std::int64_t scale_bytes = scale_bytes_of(operand);
   for_each_block(operand, cols, [&](std::int64_t offset, std::int64_t first, std::int64_t count) {
     for (std::int64_t done = 0; done < count; done += operand.group, offset += scale_bytes) {
       visit(scales + offset, first + done, std::min(operand.group, count - done));

@@ -17,7 +17,7 @@ class AdderTreeTiming {
         cols_(parameters.integer("cols")),
         load_bytes_per_cycle_(parameters.integer("weight_load_bytes_per_cycle")),
         rows_per_sweep_(parameters.integer("accumulator_rows")),
-        tree_cycles_(ceil_div(tree_levels(rows_), parameters.integer("adder_levels_per_cycle"))) {}
+        tree_cycles_(ceil_div(ceil_log2(rows_), parameters.integer("adder_levels_per_cycle"))) {}
 
   MatmulPasses passes(const Matmul& matmul) const {
     return {ceil_div(matmul.n, cols_), ceil_div(matmul.m, rows_per_sweep_)};
@@ -40,16 +40,8 @@ class AdderTreeTiming {
   }
 
  private:
-  static std::int64_t tree_levels(std::int64_t inputs) {
-    std::int64_t levels = 0;
-    while ((std::int64_t{1} << levels) < inputs) ++levels;
-    return levels;
-  }
-
   Cycles load_cycles(const Matmul& matmul, std::int64_t weights) const {
-    const auto type =
-        static_cast<DataType>(matmul.unpack_type != 0 ? matmul.unpack_type : matmul.b.type);
-    return ceil_div(bytes_of(type, weights), load_bytes_per_cycle_);
+    return ceil_div(bytes_of(unpacked_type(matmul), weights), load_bytes_per_cycle_);
   }
 
   // Each fold loads while another streams. One at an edge loads only the weights that it has.

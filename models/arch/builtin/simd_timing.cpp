@@ -17,12 +17,6 @@ struct Recipe {
   int reductions = 0;
 };
 
-int ceil_log2(std::int64_t value) {
-  int bits = 0;
-  while (std::int64_t{1} << bits < value) ++bits;
-  return bits;
-}
-
 // A bitonic network sorts runs of `width` columns, then merges them in pairs and keeps the larger
 // half. The rounds of merging shrink by half, so together they cost one merge of the whole row.
 Recipe top_k_recipe(std::int64_t width) {

@@ -50,9 +50,7 @@ class SystolicTiming {
 
   // Weights enter at their unpacked width, and always across all columns.
   Cycles load_cycles(const Matmul& matmul, std::int64_t weight_rows) const {
-    const auto type =
-        static_cast<DataType>(matmul.unpack_type != 0 ? matmul.unpack_type : matmul.b.type);
-    return ceil_div(bytes_of(type, weight_rows * cols_), load_bytes_per_cycle_);
+    return ceil_div(bytes_of(unpacked_type(matmul), weight_rows * cols_), load_bytes_per_cycle_);
   }
 
   // A fold is a block of weights. Each sweep over all folds serves as many rows of `a` as there are

@@ -81,12 +81,8 @@ struct OperandAdder {
       add_blocks(operand, rows, cols - whole * operand.block_cols, whole, 1);
     }
     if (operand.scale_type != 0 && operand.group == 0) {
-      add(operand.scales, {scale_bytes(operand), rows, operand.scale_pitch});
+      add(operand.scales, {scale_bytes_of(operand), rows, operand.scale_pitch});
     }
-  }
-
-  static std::int64_t scale_bytes(const Operand& operand) {
-    return bytes_of(static_cast<DataType>(operand.scale_type), operand.zero_points != 0 ? 2 : 1);
   }
 
   void add(std::int64_t address, const Shape& shape) const {
@@ -101,7 +97,7 @@ struct OperandAdder {
                  operand.block_pitch};
     std::int64_t address = operand.address;
     if (operand.scale_type != 0 && operand.group != 0) {
-      const std::int64_t run = ceil_div(cols, operand.group) * scale_bytes(operand);
+      const std::int64_t run = ceil_div(cols, operand.group) * scale_bytes_of(operand);
       if (operand.scales + run == operand.address && operand.scale_pitch == operand.pitch) {
         // Scales that lead their row share its SRAM words.
         address = operand.scales;

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "models/arch/data_type.hpp"
+
 namespace vp_npu {
 
 // A command's dimensions fit these bits, so that three of them multiply within 63.
@@ -186,6 +188,16 @@ using Matmul = MatmulOf<std::int64_t>;
 using Vector = VectorOf<std::int64_t>;
 using Scalar = ScalarOf<std::int64_t>;
 using Loop = LoopOf<std::int64_t>;
+
+// Of one scale, with its zero point.
+inline std::int64_t scale_bytes_of(const Operand& operand) {
+  return bytes_of(static_cast<DataType>(operand.scale_type), operand.zero_points != 0 ? 2 : 1);
+}
+
+// What the array multiplies `a` by.
+inline DataType unpacked_type(const Matmul& matmul) {
+  return static_cast<DataType>(matmul.unpack_type != 0 ? matmul.unpack_type : matmul.b.type);
+}
 
 // A kFloat field holds the bits of an fp32.
 inline std::int64_t float_field(float value) {

@@ -9,8 +9,7 @@
 namespace vp_npu {
 namespace {
 
-MacKind kind_of(std::int64_t code) {
-  const auto type = static_cast<DataType>(code);
+MacKind kind_of(DataType type) {
   if (is_integer(type)) return bits_of(type) <= 8 ? MacKind::kInt8 : MacKind::kInt16;
   return type == DataType::kFp32 ? MacKind::kFloat32 : MacKind::kFloat16;
 }
@@ -18,8 +17,7 @@ MacKind kind_of(std::int64_t code) {
 }  // namespace
 
 MacKind mac_kind(const Matmul& matmul) {
-  return std::max(kind_of(matmul.a.type),
-                  kind_of(matmul.unpack_type != 0 ? matmul.unpack_type : matmul.b.type));
+  return std::max(kind_of(static_cast<DataType>(matmul.a.type)), kind_of(unpacked_type(matmul)));
 }
 
 // The preset "mobile" has the sources of these values.
