@@ -11,7 +11,6 @@
 #include "compiler/context.hpp"
 #include "compiler/weights/packing.hpp"
 #include "compiler/workload/configuration.hpp"
-#include "firmware/generate.h"
 
 namespace vp_npu {
 
@@ -44,22 +43,5 @@ std::vector<std::uint32_t> counting_prompt(const Workload& workload);
 
 // What ends decoding: `first`, then the model's own. May add to the notices.
 std::vector<std::uint32_t> stop_tokens_of(ReadyContext& ready, std::vector<std::uint32_t> first);
-
-vp_npu_sampling driver_sampling(const SamplingRule& rule);
-
-// A phase of the context at `base`. Its address is 0 if there is none of that name.
-vp_npu_program driver_program(const Context& context, const std::string& phase, std::uint64_t base);
-
-// Throws InputError if the workload needs more of the host than the C driver does.
-void check_driver_runs_alone(const Workload& workload);
-
-// The context at `base`, as the driver sees it.
-vp_npu_model driver_model(const Context& context, const Workload& workload, std::uint64_t base,
-                          const std::vector<std::uint32_t>& stop_tokens);
-
-// The driver's request for the workload, with the context at `base`. It refers to `stop_tokens`.
-vp_npu_request driver_request(const Context& context, const Workload& workload, std::uint64_t base,
-                              const std::vector<std::uint32_t>& stop_tokens,
-                              std::int64_t sequence = 0);
 
 }  // namespace vp_npu

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/artefacts/artefact_files.hpp"
+#include "compiler/artefacts/driver_view.hpp"
 #include "compiler/artefacts/planned_result.hpp"
 #include "compiler/embedding/hardware_settings.hpp"
 #include "include/vp_npu/context.hpp"

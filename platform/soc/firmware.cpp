@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/artefacts/driver_view.hpp"
 #include "firmware/parameter_block.h"
 #include "models/numerics/number_formats.hpp"
 #include "platform/soc/drivers.hpp"

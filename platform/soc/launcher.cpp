@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <stdexcept>
 
+#include "compiler/artefacts/driver_view.hpp"
 #include "firmware/little_endian.h"
 #include "firmware/parameter_block.h"
 #include "models/common/plain_access.hpp"

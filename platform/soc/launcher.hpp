@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "firmware/driver.h"
 #include "platform/soc/context_memory.hpp"
 #include "platform/soc/inference.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "compiler/artefacts/driver_view.hpp"
 #include "compiler/artefacts/ready_context.hpp"
 #include "firmware/little_endian.h"
 #include "models/common/plain_access.hpp"

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "compiler/artefacts/driver_view.hpp"
 #include "compiler/artefacts/ready_context.hpp"
 #include "models/npu/builtin_models.hpp"
 #include "platform/soc/context_memory.hpp"

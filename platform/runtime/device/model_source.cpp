@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "compiler/artefacts/artefact_files.hpp"
+#include "compiler/artefacts/driver_view.hpp"
 #include "compiler/embedding/hardware_settings.hpp"
 #include "compiler/workload/workload_keys.hpp"
 #include "models/arch/config/builtin_files.hpp"

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <utility>
 
+#include "compiler/artefacts/driver_view.hpp"
+
 namespace vp_npu {
 namespace {
 
