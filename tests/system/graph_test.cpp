@@ -133,7 +133,7 @@ TEST_CASE("a graph's huge numbers are refused") {
   };
   refused(R"("layers": 9223372036854775807)", "out of range");
   refused(R"("layers": -9223372036854775807)", "out of range");
-  refused(R"("layers": 1e300)", "not a size");
+  refused(R"("layers": 1e300)", "out of range");
   refused(R"("layers": "99999999999999999999999")", "out of range");
   refused(R"("layers": "2000000000 * 2000000000 * 2000000000")", "out of range");
   refused(R"("layers": "1 / 0")", "0 does not divide 1");
