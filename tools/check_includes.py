@@ -27,6 +27,7 @@ MAY_INCLUDE = {
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: :[^;\n]*)? \{", re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace (\S+) \{", re.MULTILINE)
 SYSTEMC_HEADER = re.compile(r"(systemc|tlm)(\.h)?$|(sysc|tlm_core|tlm_utils)/")
 
 
@@ -54,13 +55,15 @@ def violations(file: str, text: str) -> Iterator[str]:
 
 def twice_defined(files: list[str]) -> Iterator[str]:
     """The linker would silently merge the inline functions of two types with one name."""
-    homes: dict[str, str] = {}
+    homes: dict[tuple[str, str], str] = {}
     for file in files:
         if not file.endswith(".hpp") or file.startswith(("tests/", "platform/examples/")):
             continue
-        for name in TYPE.findall(Path(file).read_text()):
-            if homes.setdefault(name, file) != file:
-                yield f"{file}: {homes[name]} defines {name} too"
+        text = Path(file).read_text()
+        namespace = match[1] if (match := NAMESPACE.search(text)) else ""
+        for name in TYPE.findall(text):
+            if (home := homes.setdefault((namespace, name), file)) != file:
+                yield f"{file}: {home} defines {name} too"
 
 
 def main(files: list[str]) -> int:
