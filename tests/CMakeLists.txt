@@ -37,6 +37,7 @@ function(vp_npu_program_test name module)
 endfunction()
 add_subdirectory(compatibility)
 add_subdirectory(failures)
+add_subdirectory(manual)
 
 add_executable(skeleton EXCLUDE_FROM_ALL bench/skeleton.cpp)
 vp_npu_warnings(skeleton)

@@ -1,6 +1,6 @@
 """Dumps a greedy run of a transformers model under vp_npu's tensor names, for `vp_npu compare`.
 
-Needs torch, numpy and transformers 5. docs/debugging.md describes the tensors.
+Needs torch, numpy and transformers 5. docs/real-models/debugging.md describes the tensors.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-// The part of result.json that is known before simulating. docs/results.md defines its keys.
+// The part of result.json that is known before simulating. docs/results/keys.md defines its keys.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

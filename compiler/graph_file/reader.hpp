@@ -1,4 +1,4 @@
-// Reads and checks a workload's `graph` section. docs/graphs.md defines it.
+// Reads and checks a workload's `graph` section. docs/workloads/graphs.md defines it.
 #pragma once
 
 #include "compiler/graph_file/description.hpp"

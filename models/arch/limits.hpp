@@ -1,4 +1,4 @@
-// How much input the program takes. docs/limits.md states each limit, and a test holds it to that.
+// How much input the program takes. docs/run/input-files.md states each limit, as a test checks.
 #pragma once
 
 #include <cstddef>

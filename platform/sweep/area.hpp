@@ -1,4 +1,4 @@
-// A rough estimate of silicon area, to rank designs by cost. docs/sweeps.md has the formula.
+// A rough estimate of silicon area, to rank designs. docs/hardware/sweeps.md has its prices.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// A sweep as its file describes it. docs/sweeps.md has the format.
+// A sweep as its file describes it. docs/hardware/sweeps.md has the format.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,5 @@
-// tensors.json, which describes the files of a dump that have no header. docs/debugging.md lists
-// its keys.
+// tensors.json, which describes the files of a dump that have no header.
+// docs/real-models/debugging.md lists its keys.
 #pragma once
 
 #include <filesystem>

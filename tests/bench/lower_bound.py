@@ -1,4 +1,4 @@
-"""The least time in which hardware could run a phase. docs/schedule-quality.md explains it.
+"""The least time in which hardware could run a phase; see docs/architecture/schedule-quality.md.
 
 It reads only a result's workload and hardware, and so knows nothing of the schedule.
 """

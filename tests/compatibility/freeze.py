@@ -1,4 +1,4 @@
-"""Writes stored/context and the files that follow from it. docs/compatibility.md says when.
+"""Writes stored/context and the files that follow from it. docs/run/compatibility.md says when.
 
 usage: freeze.py VP_NPU   (with torch and transformers)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from program_case import command_of, files_in
 from stored_case import StoredCase
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs/compatibility.md"
+MANUAL = Path(__file__).resolve().parents[2] / "docs/run/compatibility.md"
 NEWER = 1000
 
 

@@ -70,7 +70,7 @@ def test_published_vision_transformer(program, download, keys, tolerance):
 
 def test_the_manuals_graph_of_an_unknown_family(program, tmp_path):
     """Phi-2's attention and FFN read one norm, side by side. No built-in model does that."""
-    manual = (Path(__file__).resolve().parents[2] / "docs/graphs.md").read_text()
+    manual = (Path(__file__).resolve().parents[2] / "docs/workloads/graphs.md").read_text()
     (tmp_path / "phi.json").write_text(manual.split("```json\n")[1].split("```")[0])
     shape = {"vocab_size": 96, "hidden_size": 80, "intermediate_size": 320}
     shape |= {"num_hidden_layers": 3, "num_attention_heads": 2, "partial_rotary_factor": 0.8}

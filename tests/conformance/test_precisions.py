@@ -1,4 +1,4 @@
-"""What each precision costs in perplexity and gains in speed. Prints docs/precision.md's table."""
+"""Each precision's perplexity and speed. Prints docs/real-models/precision.md's table."""
 
 import math
 

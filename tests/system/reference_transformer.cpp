@@ -18,7 +18,7 @@ double round_float(double value, DataType type) {
   return std::nearbyint(value / unit) * unit;
 }
 
-// docs/compiler.md defines the integer formats.
+// docs/real-models/precision.md defines the integer formats.
 Values round_row(const std::vector<float>& row, const WeightFormat& format) {
   Values rounded(row.begin(), row.end());
   if (format.stored != DataType::kInt4 && format.stored != DataType::kInt8) {

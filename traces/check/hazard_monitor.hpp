@@ -1,5 +1,5 @@
 // Finds what a stream leaves to luck. It judges by the order that queues, semaphores, WAIT and END
-// guarantee, not by the times that happened to occur. docs/traces.md lists the findings.
+// guarantee, not by the times that happened to occur. docs/results/traces.md lists the findings.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The energy and power in result.json. docs/power.md defines each figure.
+// The energy and power in result.json. docs/results/power.md defines each figure.
 #pragma once
 
 #include "traces/result/run_result.hpp"

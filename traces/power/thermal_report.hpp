@@ -5,7 +5,7 @@
 
 namespace vp_npu {
 
-// The run's `thermal`, from a result that has its `power`. docs/power.md defines each figure.
+// The run's `thermal`, from a result that has its `power`. docs/results/power.md defines its keys.
 Result report_heat(const Result& result, const Hardware& hardware);
 
 }  // namespace vp_npu

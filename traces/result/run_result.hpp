@@ -1,4 +1,4 @@
-// What a simulation adds to result.json. docs/results.md defines its keys.
+// What a simulation adds to result.json. docs/results/keys.md defines its keys.
 #pragma once
 
 #include <cstdint>

@@ -14,7 +14,7 @@ struct PhaseFacts {
   Picoseconds host_time = 0;  // that the host spent on it
 };
 
-// One of result.json's phases. docs/results.md defines each figure.
+// One of result.json's phases. docs/results/keys.md defines each figure.
 nlohmann::ordered_json report_phase(const PhaseStatistics& phase, const PhaseFacts& facts,
                                     const Hardware& hardware);
 

@@ -1,4 +1,4 @@
-// The versions of the JSON files that we write. docs/compatibility.md says when to raise one.
+// The versions of the JSON files that we write. docs/run/compatibility.md says when to raise one.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -1,4 +1,4 @@
-// A scenario file: calls to the Device, in order. docs/device.md defines the format.
+// A scenario file: calls to the Device, in order. docs/embedding/device.md defines the format.
 #pragma once
 
 #include <cstdint>

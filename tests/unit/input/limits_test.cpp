@@ -37,7 +37,7 @@ TEST_CASE("The manual states each limit", "[input]") {
       {"cores", count(kMaxCores)},
       {"points of a sweep", count(kMostSweepPoints)},
       {"all its points", size(kMaxSweepBytes)}};
-  const std::string manual = read_file(source_path("docs/limits.md"));
+  const std::string manual = read_file(source_path("docs/run/input-files.md"));
   for (const auto& [what, limit] : rows) {
     INFO(what << ": " << limit);
     CHECK(contains(manual, what + " | " + limit + " |"));

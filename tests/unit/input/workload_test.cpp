@@ -212,7 +212,7 @@ TEST_CASE("Defaults may be written out", "[input]") {
 }
 
 TEST_CASE("The manual has every workload key", "[input]") {
-  const std::string manual = read_file(source_path("docs/workloads.md"));
+  const std::string manual = read_file(source_path("docs/workloads/keys.md"));
   for (const WorkloadKey& key : workload_keys()) {
     INFO(key.parameter.name);
     CHECK(contains(manual, "`" + key.parameter.name + "`"));

@@ -13,7 +13,8 @@ namespace vp_npu::test {
 namespace {
 
 const std::string kInstructionSetPage = test::source_path("docs/instruction-set.md");
-const std::string kRegistersPage = test::source_path("docs/registers.md");
+const std::string kRegistersPage = test::source_path("docs/firmware/registers.md");
+const std::string kFirmwarePage = test::source_path("docs/firmware.md");
 constexpr std::array kUnitNames{"sequencer", "any engine", "DMA", "MAC", "vector"};
 constexpr std::array kFormatNames{"none", "scalar", "loop", "transfer", "matmul", "vector"};
 
@@ -98,7 +99,7 @@ TEST_CASE("manual: the tables of opcodes, formats and registers are up to date")
   check_table(kInstructionSetPage, "formats", format_rows());
   check_table(kRegistersPage, "registers", register_rows());
   check_table(kRegistersPage, "bits", bit_rows());
-  check_table(kRegistersPage, "faults", fault_rows());
+  check_table(kFirmwarePage, "faults", fault_rows());
 }
 
 TEST_CASE("isa: the example in the docs assembles") {

@@ -14,7 +14,7 @@ enum class Manner : std::uint8_t {
   kReturnsResponse,  // returns BEGIN_RESP, and takes no other request until END_RESP
   kSkipsEndRequest,
   kFourPhases,   // and every third response is overtaken
-  kLikeDramsys,  // four phases, by the rules in docs/dramsys.md
+  kLikeDramsys,  // four phases, by the rules in docs/embedding/dramsys.md
 };
 
 class MockMemory : public sc_core::sc_module {
