@@ -144,6 +144,11 @@ Given<std::int64_t> ConfigSection::count(const std::string& key,
   return single(key, fallback, as_count, "one whole number from 1 to 2^30");
 }
 
+Given<std::int64_t> ConfigSection::size(const std::string& key, std::int64_t fallback) const {
+  if (is_null(key)) refuse(key, "a model cannot do without this size");
+  return count(key, fallback);
+}
+
 Given<double> ConfigSection::positive(const std::string& key,
                                       std::optional<double> fallback) const {
   return single(key, fallback, as_positive, "one number above 0");

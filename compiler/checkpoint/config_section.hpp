@@ -41,6 +41,8 @@ class ConfigSection {
   // From 1 to 2^30, so that a product of two cannot overflow.
   Given<std::int64_t> count(const std::string& key,
                             std::optional<std::int64_t> fallback = {}) const;
+  // A count for which null is an error, as it is to transformers.
+  Given<std::int64_t> size(const std::string& key, std::int64_t fallback) const;
   Given<double> positive(const std::string& key, std::optional<double> fallback = {}) const;
   Given<bool> flag(const std::string& key, bool fallback) const;
   Given<std::string> text(const std::string& key, const char* fallback = nullptr) const;

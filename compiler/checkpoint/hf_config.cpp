@@ -84,16 +84,16 @@ void add_shape(ModelDescription& model, const ConfigSection& config, const Defau
   const auto derived = [&](const char* name, std::int64_t by_default, std::int64_t from_others) {
     return config.count(name, by_default == 0 || config.is_null(name) ? from_others : by_default);
   };
-  model.set("model.num_layers", config.count(key("num_hidden_layers", "n_layer"), defaults.layers));
+  model.set("model.num_layers", config.size(key("num_hidden_layers", "n_layer"), defaults.layers));
   const std::int64_t hidden =
-      model.set("model.hidden_dim", config.count(key("hidden_size", "n_embd"), defaults.hidden));
+      model.set("model.hidden_dim", config.size(key("hidden_size", "n_embd"), defaults.hidden));
   const std::int64_t heads = model.set(
-      "model.num_heads", config.count(key("num_attention_heads", "n_head"), defaults.heads));
+      "model.num_heads", config.size(key("num_attention_heads", "n_head"), defaults.heads));
   model.set("model.num_kv_heads", derived("num_key_value_heads", defaults.kv_heads, heads));
   model.set("model.head_dim", derived("head_dim", defaults.head_dim, hidden / heads));
   model.set("model.ffn_dim", model.is_gpt2() ? config.count("n_inner", 4 * hidden)
-                                             : config.count("intermediate_size", defaults.ffn));
-  model.set("model.vocab_size", config.count("vocab_size", defaults.vocab));
+                                             : config.size("intermediate_size", defaults.ffn));
+  model.set("model.vocab_size", config.size("vocab_size", defaults.vocab));
   model.set("model.max_positions",
             config.count(key("max_position_embeddings", "n_positions"), defaults.positions));
   model.set(

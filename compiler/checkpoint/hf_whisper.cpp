@@ -69,16 +69,16 @@ ModelDescription describe_whisper(const ConfigSection& config) {
   ModelDescription model;
   const Origin family = config.origin("model_type");
   model.set("model.architecture", std::string("whisper"), family);
-  model.set("model.num_layers", config.count("decoder_layers", 4));
-  if (model.set("model.encoder_layers", config.count("encoder_layers", 4)) > kMaxLayers)
+  model.set("model.num_layers", config.size("decoder_layers", 4));
+  if (model.set("model.encoder_layers", config.size("encoder_layers", 4)) > kMaxLayers)
     config.refuse("encoder_layers", fmt::format("a model may have {} layers", kMaxLayers));
-  const std::int64_t hidden = model.set("model.hidden_dim", config.count("d_model", 384));
+  const std::int64_t hidden = model.set("model.hidden_dim", config.size("d_model", 384));
   const Given<std::int64_t> heads = shared_count(config, "attention_heads", 6);
   model.set("model.num_heads", heads);
   model.set("model.num_kv_heads", heads);
   model.set("model.head_dim", hidden / heads.value, heads.origin);
   model.set("model.ffn_dim", shared_count(config, "ffn_dim", 1536));
-  const Given<std::int64_t> vocabulary = config.count("vocab_size", kMultilingualVocabulary);
+  const Given<std::int64_t> vocabulary = config.size("vocab_size", kMultilingualVocabulary);
   model.set("model.vocab_size", vocabulary);
   model.set("model.multilingual", vocabulary.value >= kMultilingualVocabulary, vocabulary.origin);
   model.set("model.max_positions", config.count("max_target_positions", 448));

@@ -13,7 +13,7 @@ constexpr double kLargestFactor = 1e6;
 constexpr double kLargestTheta = 1e12;
 
 // The matrices of a layer that an adapter may change.
-constexpr std::array kLoraTargets{"q", "k", "v", "o", "gate", "up", "down"};
+inline constexpr std::array kLoraTargets{"q", "k", "v", "o", "gate", "up", "down"};
 
 enum class Norm : std::uint8_t { kRms, kLayer };
 

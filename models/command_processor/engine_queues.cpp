@@ -16,7 +16,7 @@ EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Actor& sequ
       probe_(probe) {}
 
 EngineQueues::Queue::Queue(EngineQueues& all, Engine& its_engine)
-    : owner(all), engine(its_engine), slots(all.depth_), extension(new CommandExtension) {
+    : owner(all), engine(its_engine), slots(all.depth_ + 1), extension(new CommandExtension) {
   execution.core = actor.core = all.sequencer_.core;
   actor.queue = static_cast<QueueId>(all.size());
   extension->must_not_wait = all.synchroniser_.scheduler().runs_ahead();
@@ -99,9 +99,10 @@ inline bool EngineQueues::finish(Queue& queue) {
   execution.work = extension.work;
   if (execution.command->opcode() != Opcode::kSync) execution.end = clock_.now_ps();
   synchroniser_.give(queue.actor, *execution.command->instruction);
-  pop(queue);  // the slot stays intact until the room is offered
-  probe_.emit(&Listener::command_finished, execution, state_);
+  pop(queue);
+  // First, so that the state last heard at any time is the same in whatever order engines finish.
   offer_room(queue);
+  probe_.emit(&Listener::command_finished, execution, state_);
   return true;
 }
 

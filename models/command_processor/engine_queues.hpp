@@ -75,7 +75,7 @@ class EngineQueues {
 
     EngineQueues& owner;
     Engine& engine;
-    std::vector<Slot> slots;
+    std::vector<Slot> slots;  // one to spare, which keeps the command that has just finished
     Slot* head = slots.data();
     Slot* tail = slots.data();
     Stage stage = Stage::kIssue;

@@ -8,22 +8,23 @@
 namespace vp_npu {
 
 InstructionBuffer::Decoded::Decoded(std::int64_t its_offset, std::uint32_t its_length,
-                                    Instruction instruction)
+                                    Instruction instruction, std::uint64_t serial)
     : offset(its_offset),
       length(its_length),
       for_engine(info_of(instruction.opcode).unit != Unit::kSequencer),
-      prepared(std::move(instruction)) {}
+      prepared(std::move(instruction), serial) {}
 
 InstructionBuffer::InstructionBuffer(std::int64_t capacity_bytes, const Section& section,
-                                     Fetch fetch)
+                                     std::uint64_t launch, Fetch fetch)
     : capacity_lines_(capacity_bytes / kLineBytes),
       base_(section.begin / kLineBytes * kLineBytes),
       end_(section.end),
+      first_serial_(launch << 32),
       fetch_(std::move(fetch)),
       code_(end_ - base_),
       resident_(ceil_div(end_, kLineBytes)),
       by_offset_(end_ - base_),
-      last_(&decoded_.emplace_back(-1, 0, Instruction{})) {}
+      last_(&decoded_.emplace_back(-1, 0, Instruction{}, Kinship::kUnknown)) {}
 
 void InstructionBuffer::fetch(std::int64_t offset) {
   if (offset >= end_ || by_offset_[offset - base_] == nullptr) decode(offset);
@@ -73,7 +74,8 @@ void InstructionBuffer::decode(std::int64_t offset) {
   bring_in(offset, std::min(length, available));
 
   by_offset_[offset - base_] =
-      &decoded_.emplace_back(offset, length, decode_instruction(&code_[offset - base_], available));
+      &decoded_.emplace_back(offset, length, decode_instruction(&code_[offset - base_], available),
+                             first_serial_ + offset);
 }
 
 }  // namespace vp_npu

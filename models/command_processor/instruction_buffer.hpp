@@ -17,7 +17,8 @@ class InstructionBuffer {
   static constexpr std::uint32_t kLineBytes = 512;
 
   struct Decoded {
-    Decoded(std::int64_t its_offset, std::uint32_t its_length, Instruction instruction);
+    Decoded(std::int64_t its_offset, std::uint32_t its_length, Instruction instruction,
+            std::uint64_t serial);
 
     std::int64_t offset;
     std::uint32_t length;
@@ -31,7 +32,9 @@ class InstructionBuffer {
   using Fetch =
       std::function<void(std::uint32_t offset, std::uint8_t* bytes, std::uint32_t length)>;
 
-  InstructionBuffer(std::int64_t capacity_bytes, const Section& section, Fetch fetch);
+  // `launch` counts from 1.
+  InstructionBuffer(std::int64_t capacity_bytes, const Section& section, std::uint64_t launch,
+                    Fetch fetch);
 
   // Puts the instruction at hand. Throws DeviceFault.
   void fetch(std::int64_t offset);
@@ -55,6 +58,7 @@ class InstructionBuffer {
   std::size_t capacity_lines_;
   std::uint32_t base_;  // the offset of the section's first line
   std::uint32_t end_;
+  std::uint64_t first_serial_;
   Fetch fetch_;
   Bytes code_;                          // from `base_`, as far as fetched
   std::vector<std::uint8_t> resident_;  // by line

@@ -50,7 +50,7 @@ std::int64_t Sequencer::run(const LaunchRequest& request, const Section& section
                             std::size_t operators) {
   const std::uint64_t first_sequence = sequence_;
   // Queued commands point into it.
-  InstructionBuffer code(buffer_bytes_, section,
+  InstructionBuffer code(buffer_bytes_, section, ++launches_,
                          [&](std::uint32_t offset, std::uint8_t* bytes, std::uint32_t length) {
                            fetched_bytes_ += length;
                            access(Direction::kRead, request.stream + offset, bytes, length);

@@ -74,6 +74,7 @@ class Sequencer {
   EngineQueues queues_;
   std::int64_t& fetched_bytes_;
 
+  std::uint64_t launches_ = 0;
   std::int64_t offset_ = 0;
   std::uint16_t operator_id_ = 0;
   Command own_;  // the last that was for no engine

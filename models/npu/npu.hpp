@@ -46,6 +46,9 @@ class Npu : public sc_core::sc_module {
   bool peek_sram(std::int64_t offset, std::uint8_t* bytes, std::int64_t length,
                  std::int64_t core = 0) const;
 
+  // For listeners that wait. Before the end of elaboration.
+  void keep_a_thread_per_engine() { clock_.may_run_ahead_ = false; }
+
  private:
   friend class Soc;
 

@@ -35,8 +35,7 @@ std::vector<Mistake> mistakes_for(const Subject& subject) {
           {"MATMUL m=-1 n=8 k=8" + operands, VP_NPU_FAULT_BAD_COMMAND},
           {"MATMUL m=8 n=8 k=8 a.type=99 b.type=99 out.type=99", VP_NPU_FAULT_BAD_COMMAND},
           {"MATMUL m=8 n=8 k=8 out.address=" + near_sram_end + operands, VP_NPU_FAULT_OUT_OF_RANGE},
-          {"MATMUL m=2000000 n=2000000 k=2000000 a.pitch=2000000" + operands,
-           VP_NPU_FAULT_OUT_OF_RANGE}};
+          {"MATMUL m=60000 n=60000 k=60000 a.pitch=60000" + operands, VP_NPU_FAULT_OUT_OF_RANGE}};
     case Role::kVector:
       return {
           {"ADD rows=-1 cols=8" + operands, VP_NPU_FAULT_BAD_COMMAND},

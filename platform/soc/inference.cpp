@@ -57,6 +57,7 @@ InferenceOutcome run_inference(const Inference& inference, const Hardware& hardw
   check_traffic_range(hardware, inference.context.dram.bytes());
   Soc soc("soc", hardware, registry, !inference.context.gpu_phases.empty(),
           !inference.context.host_phases.empty());
+  if (inference.listeners_may_wait) soc.npu().keep_a_thread_per_engine();
   const ContextMemory memory(soc, inference.context);
   Probe& probe = soc.npu().probe();
   Statistics statistics(probe, hardware);

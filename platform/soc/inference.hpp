@@ -39,6 +39,7 @@ struct Inference {
   std::vector<std::shared_ptr<const Samples>> audio;
   std::vector<Tensor> inputs;  // of a graph without tokens, as the context lists them
   bool is_sampled = false;     // and extrapolated; for timing runs
+  bool listeners_may_wait = false;
 
   const TokenIds& prompt_of(std::size_t sequence) const {
     const std::size_t given = sequence % (1 + further_prompts.size());

@@ -20,4 +20,6 @@ def measure(program: Program) -> Iterator[Figure]:
         megabytes.append((kibibytes * 1024 / 1e6, f"{case.command}: {case.message}"))
     for name, figures, highest in [("CPU seconds", seconds, 1), ("MB", megabytes, 200)]:
         worst, note = max(figures)
-        yield Figure(f"the worst of {len(figures)} refusals, {name}", worst, highest=highest, note=note)
+        yield Figure(
+            f"the worst of {len(figures)} refusals, {name}", worst, highest=highest, note=note
+        )

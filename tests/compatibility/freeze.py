@@ -54,7 +54,9 @@ def clear_tokens(model: Any) -> list[int] | None:
 
 def freeze(vp_npu: Path, scratch: Path) -> None:
     def run(arguments: str) -> None:
-        subprocess.run([vp_npu, *arguments.split()], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [vp_npu, *arguments.split()], cwd=scratch, check=True, stdout=subprocess.DEVNULL
+        )
 
     torch.set_num_threads(1)
     model, tokens = small_llama(), None

@@ -24,7 +24,9 @@ class FormatVersions(StoredCase):
             for file in files:
                 data = file.read_bytes()
                 is_json = file.suffix == ".json"
-                found = json.loads(data)["format"] if is_json else int.from_bytes(data[4:8], "little")
+                found = (
+                    json.loads(data)["format"] if is_json else int.from_bytes(data[4:8], "little")
+                )
                 self.assertEqual(found, int(version), file)
         ours = {*(self.here / "o").rglob("*.json"), *(self.here / "o").rglob("*.bin")}
         self.assertEqual([file.name for file in ours - covered], ["trace.perfetto.json"])

@@ -65,7 +65,9 @@ class StoredFiles(StoredCase):
             self.assertTrue((self.here / "new" / name).is_file(), name)
 
         # Which buffers there are is the compiler's choice.
-        old = {key: part for key, part in self.read("context/memory_map.json").items() if key != "sram"}
+        old = {
+            key: part for key, part in self.read("context/memory_map.json").items() if key != "sram"
+        }
         self.assertEqual(kinds_in(old) - kinds_in(self.read("new/memory_map.json")), set())
 
         missed = self.attempt(command_of(f"{run} --set constraints.latency_target_ms=0.000001"))
@@ -77,7 +79,8 @@ class StoredFiles(StoredCase):
             [(*point["settings"].values(), point["status"]) for point in points],
             [(rows, size_kb, "ok") for rows in (16, 32) for size_kb in (64, 128)],
         )
-        self.assertEqual(self.result_of("scenario scenario.json")["steps"][2]["text"], self.expected["text"])
+        request = self.result_of("scenario scenario.json")["steps"][2]["requests"][0]
+        self.assertEqual(request["text"], self.expected["text"])
         transfers = self.result_of("dram --transfers transfers.csv")
         self.assertEqual(transfers["bytes"], 16 * 4096 + 4 * 256)
         self.assertTrue(0 < transfers["efficiency"] <= 1)

@@ -7,7 +7,9 @@ import shutil
 from program_case import Files, files_in
 from writers import SAMPLING, WRITERS, WriterCase
 
-HOST_USAGE = re.compile(rb'"host": \{\s*"cpu_s": [^,]*,\s*"wall_s": [^,]*,\s*"peak_rss_mb": [^,]*?\}')
+HOST_USAGE = re.compile(
+    rb'"host": \{\s*"cpu_s": [^,]*,\s*"wall_s": [^,]*,\s*"peak_rss_mb": [^,]*?\}'
+)
 OTHER_ENVIRONMENT = {"MALLOC_PERTURB_": "165", "TZ": "Asia/Seoul", "LC_ALL": "C.UTF-8"}
 DRAFT = '{"num_layers": 1, "hidden_dim": 64, "num_heads": 4, "ffn_dim": 176}'
 VARIANTS = [
@@ -52,5 +54,7 @@ class SameBytes(WriterCase):
     def test_the_sampled_runs_do_depend_on_chance(self) -> None:
         seeded = f"--workload tiny {SAMPLING} --out o --set decode.sampling.seed="
         one, other = (self.output_of(f"{seeded}{seed}", ".", {}) for seed in (1, 2))
-        outputs = [re.findall(rb'"token_ids": [^]]*', run["result.json"] or b"") for run in (one, other)]
+        outputs = [
+            re.findall(rb'"token_ids": [^]]*', run["result.json"] or b"") for run in (one, other)
+        ]
         self.assertNotEqual(*outputs)

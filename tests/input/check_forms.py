@@ -55,7 +55,10 @@ HARDWARE = {"clock_mhz": 500, "dram": {"device": "lpddr5-6400", "bank_hash": Fal
 SWEEP = {"base": WORKLOAD, "axes": {"hardware.mac.rows": {"from": 8, "to": 16, "factor": 2}}}
 SCENARIO = {
     "timing_only": True,
-    "steps": [{"load_model": {"model_path": "tiny"}}, {"infer": {"prompt_ids": [1], "n_predict": 2}}],
+    "steps": [
+        {"load_model": {"model_path": "tiny"}},
+        {"infer": {"prompt_ids": [1], "n_predict": 2}},
+    ],
 }
 CONFIG = {
     "model_type": "llama",
@@ -138,13 +141,19 @@ class FileForms(Workbench):
                     self.assertEqual(self.result(*command), clean)
             self.write(name, text)
 
+    def test_a_size_of_null_does_not_become_the_default(self) -> None:
+        self.write("m/config.json", CONFIG | {"num_hidden_layers": None})
+        self.assertIn("num_hidden_layers = null: a model cannot do without", self.refusal(*MODEL))
+
     def test_assembly_gives_the_same_stream(self) -> None:
         self.output("compile", "--workload", "w.json", "--out", "built")
         stream = self.folder / "built/prefill_cmd_stream.bin"
         text = self.output("disasm", str(stream)).decode()
         for form, rewrite in TEXT_FORMS.items():
             with self.subTest(form=form):
-                self.assertEqual(self.output("asm", self.write("a.s", rewrite(text))), stream.read_bytes())
+                self.assertEqual(
+                    self.output("asm", self.write("a.s", rewrite(text))), stream.read_bytes()
+                )
 
     def test_a_duplicate_key_is_refused_in_each_file(self) -> None:
         for name, command, _ in READERS:
@@ -166,20 +175,28 @@ class FileForms(Workbench):
             (["scenario"], {"steps": [{"load_model": {"model_path": "tiny", "set": twice}}]}),
         ]:
             with self.subTest(content=content):
-                self.assertIn("the key appears", self.refusal(*command, self.write("x.json", content)))
+                self.assertIn(
+                    "the key appears", self.refusal(*command, self.write("x.json", content))
+                )
 
     def test_paths_may_have_spaces_and_korean(self) -> None:
         place = "내 문서 (사본)"
         shutil.copytree(self.folder, self.folder / place, ignore=shutil.ignore_patterns(place))
         for name, command, _ in READERS:
-            moved = [f"{place}/{word}" if word in {*FILES, "m", "lora"} else word for word in command]
+            moved = [
+                f"{place}/{word}" if word in {*FILES, "m", "lora"} else word for word in command
+            ]
             with self.subTest(file=name):
-                result = json.dumps(self.result(*moved), ensure_ascii=False).replace(f"{place}/", "")
+                result = json.dumps(self.result(*moved), ensure_ascii=False).replace(
+                    f"{place}/", ""
+                )
                 self.assertEqual(json.loads(result), self.result(*command))
         child = self.write("칩.json", {"extends": f"{place}/h.json"})
         hardware = self.result("--workload", "w.json", "--hardware", child, *RUN)["hardware"]
         self.assertEqual((hardware["name"], hardware["clock_mhz"]), ("칩", 500))
-        self.assertIn(f"{place}/없음.json: no such file", self.refusal("--workload", f"{place}/없음.json"))
+        self.assertIn(
+            f"{place}/없음.json: no such file", self.refusal("--workload", f"{place}/없음.json")
+        )
 
     def test_what_is_ambiguous_is_refused_with_its_cause(self) -> None:
         german = TRANSFERS.replace(",", ";")
@@ -194,7 +211,11 @@ class FileForms(Workbench):
             ("t.csv", "R,0,1,1,1\n" + TRANSFERS, "t.csv:1: the header needs"),
             ("t.csv", TRANSFERS.replace("address", "rows"), "needs one column address"),
             ("t.csv", TRANSFERS + "Total,,4160,,1016\n", "op = Total"),
-            ("text.txt", "ab\nb 가".encode("cp949"), "text.txt: line 2, column 3: this is not UTF-8"),
+            (
+                "text.txt",
+                "ab\nb 가".encode("cp949"),
+                "text.txt: line 2, column 3: this is not UTF-8",
+            ),
             ("m/config.json", CONFIG | {"vocab_size": "32.000"}, 'vocab_size = "32.000"'),
         ]:
             with self.subTest(content=content):

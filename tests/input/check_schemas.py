@@ -59,6 +59,30 @@ def probes(schema: Json) -> list[object]:
 LISTS = [[], [0], [0, 1], [-1], [0.5], ["q"], [STRANGER]]
 ENTRY = {"m": 1, "k": 2, "n": 3}
 WITH_TWO_LAYERS = TINY | {"model": TINY["model"] | {"num_layers": 2}, "model.lora.rank": 1}
+RELU = {"op": "relu", "in": "x", "out": "y"}
+GRAPH: Json = {
+    "sizes": {"n": 4},
+    "rows": "n",
+    "tensors": [
+        {"name": "x", "cols": "n", "input": True},
+        {"name": "y", "cols": "n", "output": True},
+    ],
+    "operators": [RELU],
+}
+OPERATORS: list[object] = [
+    [],
+    [RELU | {"op": STRANGER}],
+    [RELU | {"cols": 4}],
+    *([{"repeat": count, "operators": [RELU]}] for count in (0, 2)),
+]
+GRAPH_CHANGES: list[Json] = [
+    {},
+    {"isolated": 1.5},
+    *({"rows": rows} for rows in [0, 4, "2 * n", [1]]),
+    *({"sizes": {"n": size}} for size in [0, 8, True]),
+    *({"operators": operators} for operators in OPERATORS),
+    {"tensors": [*GRAPH["tensors"], {"name": "z", STRANGER: 1}]},
+]
 # Whole files, for the keys that take several types and for those that need others.
 WORKLOADS: list[object] = [
     *(
@@ -74,8 +98,16 @@ WORKLOADS: list[object] = [
         for value in ["npu", "greedy", 1, None, {}]
     ),
     *({"gemm": value} for value in [[], [ENTRY], ENTRY, [1], [{"m": 1}], [ENTRY] * 257]),
-    *({"gemm": [ENTRY | {key: value}]} for key in ("m", "output_precision", STRANGER) for value in (0, 4, "int32")),
-    *(TINY | {"model": {key: value for key, value in TINY["model"].items() if key != gone}} for gone in TINY["model"]),
+    *(
+        {"gemm": [ENTRY | {key: value}]}
+        for key in ("m", "output_precision", STRANGER)
+        for value in (0, 4, "int32")
+    ),
+    *(
+        TINY | {"model": {key: value for key, value in TINY["model"].items() if key != gone}}
+        for gone in TINY["model"]
+    ),
+    *({"graph": GRAPH | change} for change in GRAPH_CHANGES),
     {"model": TINY["model"]},
     {"model": TINY["model"], "prefill.max_seq_len": 8},
     {"model": TINY["model"] | {"architecture": "whisper", "audio_positions": 8}},
@@ -91,6 +123,11 @@ HARDWARE: list[object] = [
     {"plugins": [1]},
 ]
 AXIS = {"axes": {"decode.batch": [1]}}
+SWEEP_KEYS: dict[str, list[object]] = {
+    "objectives": [[], ["max:total_ms"], ["up:total_ms"], [STRANGER], [{"goal": "max"}]],
+    "area": [{"core": 1}, {"core": -1}, {STRANGER: 1}],
+    "description": ["one", 1],
+}
 SWEEPS: list[object] = [
     {"base": "tiny"},
     AXIS,
@@ -109,15 +146,7 @@ SWEEPS: list[object] = [
         for point in [{"hardware": {"cores": 2}}, {"hardware": "mobile"}, {"set": {}}, 1]
     ),
     {"base": "tiny", "axes": {"hardware.mac": [{"rows": 8}], "model": [{"ffn_dim": 8}]}},
-    *(
-        AXIS | {"base": "tiny", key: value}
-        for key, values in {
-            "objectives": [[], ["max:total_ms"], ["up:total_ms"], [STRANGER], [{"goal": "max"}]],
-            "area": [{"core": 1}, {"core": -1}, {STRANGER: 1}],
-            "description": ["one", 1],
-        }.items()
-        for value in values
-    ),
+    *(AXIS | {"base": "tiny", key: value} for key, values in SWEEP_KEYS.items() for value in values),
 ]
 
 
@@ -172,7 +201,12 @@ class Schemas(Workbench):
     def test_each_key_takes_the_values_that_its_reader_does(self) -> None:
         for kind in ("workload", "hardware"):
             for path, schema in walk(validator(kind).schema):
-                if "properties" in schema or "anyOf" in schema or "items" in schema:
+                if (
+                    "properties" in schema
+                    or "anyOf" in schema
+                    or "items" in schema
+                    or path[0] == "graph"
+                ):
                     continue
                 self.check_probes(kind, path, schema)
 
@@ -184,7 +218,11 @@ class Schemas(Workbench):
             if owner:
                 content[path[0]]["model"] = owner[1]
             if kind == "workload":
-                content = TINY | {path[0]: TINY.get(path[0], {}) | content[path[0]]} if path[1:] else TINY | content
+                content = (
+                    TINY | {path[0]: TINY.get(path[0], {}) | content[path[0]]}
+                    if path[1:]
+                    else TINY | content
+                )
             if value is None and path[0] in TINY:
                 continue
             is_valid = not complaints(kind, content)

@@ -39,7 +39,9 @@ def file_sizes() -> Iterator[Case]:
         ("disasm", 16),
     ]:
         for file in ("/dev/zero", SPARSE):
-            yield Case(f"{command} {file}", f"{file}: the file is over the limit of {mebibytes} MiB")
+            yield Case(
+                f"{command} {file}", f"{file}: the file is over the limit of {mebibytes} MiB"
+            )
     yield Case(f"--model {SPARSE}", "over the limit of 32 MiB")
     yield Case(f"diff {SPARSE} {SPARSE}", "over the limit of 32 MiB")
 
@@ -58,7 +60,9 @@ def structures() -> Iterator[Case]:
     yield Case(model, "limit of 1000000 values", lambda: members(1_400_000, '""'))
     yield Case(workload, "limit of 1000 keys", lambda: members(190_000, "0"))
     yield Case(workload, "limit of 200 bytes", lambda: {"k" * 3 * MIB: {"a": 1}})
-    yield Case(workload, "must fit in 64 bits", lambda: "[" + "1*" * (2 * MIB - 20) + "9" * 20 + "]")
+    yield Case(
+        workload, "must fit in 64 bits", lambda: "[" + "1*" * (2 * MIB - 20) + "9" * 20 + "]"
+    )
     yield Case(f"dram --transfers {FILE}", "limit of 16384 columns", lambda: "," * 64 * MIB)
 
 
@@ -78,7 +82,7 @@ def values() -> Iterator[Case]:
         # Each of these is within its own range.
         ("model.num_heads=2048 model.head_dim=2048", "over 2097151 wide"),
         ("model.num_layers=4096 prefill.max_seq_len=2e6", "over the limit of 2.9e+17"),
-        ("model.num_layers=4096 model.ffn_dim=2e6", "GiB of DRAM"),
+        ("model.num_layers=4096 model.ffn_dim=2e5", "GiB of DRAM"),
         ("hardware.clock_mhz=1 hardware.mac.rows=1 hardware.mac.cols=1", "limit of 30 days"),
     ]:
         yield Case("--workload llama --set " + settings.replace(" ", " --set "), message)

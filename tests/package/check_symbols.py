@@ -52,7 +52,7 @@ PLANTED = {
 def declared_types(name: str, text: str) -> list[str]:
     """Of the declarations with static storage: marked so, or not indented."""
     start = r"^(?:[ \t]*(?:static|thread_local)\b|(?=\w))"
-    return re.findall(rf"{start}([^;=(){{}}\n]*)\b{name}\b\s*[;=({{\[]", text, re.MULTILINE)
+    return re.findall(rf"{start}([^;=(){{}}\n]*)(?<!:)\b{name}\b\s*[;=({{\[]", text, re.MULTILINE)
 
 
 def is_constant(declared: str) -> bool:

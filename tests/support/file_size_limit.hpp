@@ -7,7 +7,8 @@
 
 namespace vp_npu::test {
 
-// The message of the `Error` that `action` throws while no file may pass `bytes`, as on a full disk.
+// The message of the `Error` that `action` throws while no file may pass `bytes`, as on a full
+// disk.
 template <class Error, class Action>
 std::string message_without_room(rlim_t bytes, Action&& action) {
   rlimit usual{};

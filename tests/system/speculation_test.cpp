@@ -122,7 +122,7 @@ TEST_CASE("Whisper with a draft writes the same transcript, window after window"
 
 TEST_CASE("the traces show the passes that verify, or the draft's steps on request") {
   const Workspace here;
-  const std::string run = "vp_npu --workload tiny" + draft_of(1);
+  const std::string run = "vp_npu --json --workload tiny" + draft_of(1);
   CHECK(contains(here.shell(run).out, "commands of verify chunk 0 layer 0"));
   CHECK(contains(here.shell(run + " --trace-window phase=draft_decode,token=1").out,
                  "commands of draft_decode token 1"));

@@ -72,6 +72,7 @@ TrialResult simulate(const Trial& trial) {
   inference.gpu_monitor = &gpu_monitor;
   if (workload.eos_token) inference.stop_tokens.assign(1, *workload.eos_token);
   if (trial.delay_seed != 0) inference.listeners.push_back(&delays);
+  inference.listeners_may_wait = trial.delay_seed != 0 || trial.has_thread_per_engine;
   if (trial.moves_data) {
     inference.write_weights = [&](const ByteSink& sink) {
       write_weight_image(compiled.graph, compiled.weights, seeded_weights(*workload.weights_seed),

@@ -19,6 +19,7 @@ struct Trial {
   std::function<void(Stream&)> edit_stream;
   std::int64_t prompt_tokens = 0;  // other than 0, the length to run instead of the compiled one
   std::vector<std::int64_t> further_prompts;  // their lengths, in a batch
+  bool has_thread_per_engine = false;
 };
 
 struct TrialResult {

@@ -67,6 +67,18 @@ TEST_CASE("cycle counts are equal with data on and off") {
   });
 }
 
+TEST_CASE("running ahead of the kernel gives the times of a thread per engine") {
+  check_property(60, [] {
+    Trial trial = any_trial();
+    trial.moves_data = false;
+    const TrialResult ahead = run_trial(trial);
+    trial.has_thread_per_engine = true;
+    const TrialResult threaded = run_trial(trial);
+    RC_ASSERT(ahead.error + threaded.error == std::string());
+    RC_ASSERT(ahead.phase_ps == threaded.phase_ps);
+  });
+}
+
 TEST_CASE("random delays on the engines change the time and not the values") {
   check_property(30, [] {
     Trial trial = any_trial();

@@ -56,6 +56,11 @@ void add_measures(const RunMeasures& run, const Hardware& hardware, Result& resu
     const PhaseFacts facts{tokens, run.host_times.empty() ? 0 : run.host_times[index]};
     phase.update(report_phase(run.phases[index], facts, hardware));
     add_energy(run.phases[index], tokens, hardware, phase);
+    // With experts the sequencer waits within a prefill's chunks too, and those are no tokens.
+    if (run.phases[index].name == "prefill") {
+      for (const char* key : {"token_ms", "token_energy_mj", "sequence_tokens_per_s"})
+        phase.erase(key);
+    }
     if (run.host_times.empty()) phase["host_utilization"] = nullptr;
   }
   for (const auto& [phase, work] : run.gpu_work) result["phases"][phase]["gpu"] = describe(work);

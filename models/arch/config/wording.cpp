@@ -106,7 +106,9 @@ std::optional<std::string> nearest(const std::string& word,
   // By the closer of the two matches, and then by the whole key's.
   std::pair<std::size_t, std::size_t> best_distances{tolerance + 1, 0};
   for (const std::string& candidate : candidates) {
-    const std::size_t whole = edit_distance(word, candidate);
+    const std::size_t dot = candidate.find('.');
+    const bool lacks_section = word != ending && candidate.substr(dot + 1) == word;
+    const std::size_t whole = lacks_section ? 0 : edit_distance(word, candidate);
     const std::size_t moved = edit_distance(ending, last_part(candidate)) + 1;
     const std::pair distances{std::min(whole, moved), whole};
     if (distances < best_distances) {

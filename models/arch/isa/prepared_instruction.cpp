@@ -1,15 +1,13 @@
 #include "models/arch/isa/prepared_instruction.hpp"
 
-#include <atomic>
 #include <utility>
 
 namespace vp_npu {
 
-PreparedInstruction::PreparedInstruction(Instruction whole)
-    : instruction(std::move(whole)),
+PreparedInstruction::PreparedInstruction(Instruction whole, std::uint64_t serial)
+    : kinship{serial, 0},
+      instruction(std::move(whole)),
       field_count(fields_of(info_of(instruction.opcode).format).size()) {
-  static std::atomic<std::uint64_t> last_serial = Kinship::kUnknown;
-  kinship = {++last_serial, 0};
   for (std::size_t field = 0; field < field_count; ++field) {
     const std::size_t first = steps.size();
     std::uint64_t constant = 0;

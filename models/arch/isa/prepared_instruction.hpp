@@ -13,7 +13,7 @@ namespace vp_npu {
 struct Kinship {
   static constexpr std::uint64_t kUnknown = 0;
 
-  std::uint64_t serial = kUnknown;             // no two prepared instructions ever share one
+  std::uint64_t serial = kUnknown;             // no two instructions of one core ever share it
   std::uint64_t variable_fields = UINT64_MAX;  // a bit for each
 };
 static_assert(kMaxFields <= 64);
@@ -28,7 +28,7 @@ struct PreparedInstruction {
     std::uint8_t field;
   };
 
-  explicit PreparedInstruction(Instruction whole);
+  PreparedInstruction(Instruction whole, std::uint64_t serial);
 
   Kinship kinship;
   std::vector<Step> steps;

@@ -114,8 +114,8 @@ Json sweep_schema(const Catalogue& catalogue) {
        {"base", described("a workload's name or path; a workload; or `workload` or `model`, with "
                           "`hardware` and `set`",
                           base)},
-       {"axes", described("for each key a list of values or a range; all combinations run",
-                          or_null(axes))},
+       {"axes",
+        described("for each key a list of values or a range; all combinations run", or_null(axes))},
        {"points", described("settings, each of which is combined with the axes",
                             or_null(list_of(definition("point"))))},
        {"objectives", described("the metrics of the Pareto front, each perhaps after max: or min:",

@@ -30,6 +30,7 @@ const std::map<std::string, std::string>& workload_sections() {
       {"compiler", "switches that show what an optimisation gains"},
       {"constraints", "the limits to meet, and what the tiles are chosen for"},
       {"draft", "a smaller model that proposes tokens: speculative decoding"},
+      {"draft.attention", "as prefill.attention"},
       {"draft.rope_scaling", "as the main model's"}};
   return descriptions;
 }

@@ -66,7 +66,8 @@ std::string model(const Result& result) {
   const bool adapts = !section.value("/lora/rank"_json_pointer, Result()).is_null();
   text += entry_text(
       "", fill(fmt::format("weights {}{{weight_precision}}", packed ? "int4 unpacked to " : "") +
-                   ", activations {activation_precision}, KV cache {kv_cache_dtype}" +
+                   ", activations {activation_precision}" +
+                   (result["phases"].contains("prefill") ? ", KV cache {kv_cache_dtype}" : "") +
                    (adapts ? ", LoRA of rank {lora/rank}" : ""),
                section));
   if (!workload.contains("draft")) return text;

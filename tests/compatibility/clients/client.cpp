@@ -47,13 +47,14 @@ struct Platform : sc_core::sc_module {
   static Platform& of(void* self) { return *static_cast<Platform*>(self); }
 
   vp_npu_hooks hooks() {
-    return {this,
-            [](void* self, auto offset) { return of(self).access(tlm::TLM_READ_COMMAND, offset, 0); },
-            [](void* self, auto... word) { of(self).access(tlm::TLM_WRITE_COMMAND, word...); },
-            [](void* self, auto... piece) { return of(self).dram.poke(piece...), true; },
-            [](void* self) {
-              if (!of(self).irq.read()) sc_core::wait(of(self).irq.posedge_event());
-            }};
+    return {
+        this,
+        [](void* self, auto offset) { return of(self).access(tlm::TLM_READ_COMMAND, offset, 0); },
+        [](void* self, auto... word) { of(self).access(tlm::TLM_WRITE_COMMAND, word...); },
+        [](void* self, auto... piece) { return of(self).dram.poke(piece...), true; },
+        [](void* self) {
+          if (!of(self).irq.read()) sc_core::wait(of(self).irq.posedge_event());
+        }};
   }
 };
 
@@ -78,7 +79,8 @@ void run_platform(const std::string& prompt) {
   recorder.start_inference(request);
   sc_core::sc_spawn([&] {
     const vp_npu_hooks hooks = platform.hooks();
-    failure = firmware_infer(&hooks, streams.data(), &request.model(), request.job(), tokens.data());
+    failure =
+        firmware_infer(&hooks, streams.data(), &request.model(), request.job(), tokens.data());
   });
   sc_core::sc_start();
   if (failure != nullptr) throw std::runtime_error(failure);

@@ -14,7 +14,8 @@ struct firmware_stream {
   uint64_t address;
 };
 
-/* Loads prefill and decode, and puts the job's tokens into `tokens`. Returns null, or what failed. */
+/* Loads prefill and decode, and puts the job's tokens into `tokens`. Returns null, or what failed.
+ */
 const char* firmware_infer(const struct vp_npu_hooks* hooks, const struct firmware_stream* streams,
                            const struct vp_npu_model* model, struct vp_npu_job job,
                            uint32_t* tokens);

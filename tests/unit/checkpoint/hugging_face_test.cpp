@@ -133,7 +133,7 @@ TEST_CASE("Unsupported or inconsistent configurations are refused by key", "[che
       {R"({"num_attention_heads": 16})", "more heads than"},
       {R"({"num_key_value_heads": 3})", "does not divide the 2 query heads"},
       {R"({"head_dim": 3})", "cannot be rotated in pairs"},
-      {R"({"hidden_size": "8"})", R"(hidden_size = "8": expected)"},
+      {R"({"hidden_size": "eight"})", R"(hidden_size = "eight": expected)"},
       {R"({"vocab_size": 1e30})", "vocab_size = 1e+30: expected"},
       {R"({"num_hidden_layers": 1000000})", "may have 4096 layers"},
       {R"({"intermediate_size": 7})", "[6, 8], but the model's configuration needs [7, 8]"},

@@ -12,8 +12,8 @@
 #include "models/common/plain_access.hpp"
 #include "models/dram/dram_models.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/system/workspace.hpp"
 #include "tests/support/file_size_limit.hpp"
+#include "tests/system/workspace.hpp"
 
 namespace vp_npu::test {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "models/arch/config/input_error.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/file_size_limit.hpp"
 #include "tests/unit/traces/synthetic_run.hpp"
 #include "tests/unit/traces/trace_readers.hpp"
-#include "tests/support/file_size_limit.hpp"
 
 namespace vp_npu::test {
 namespace {
@@ -286,7 +286,8 @@ TEST_CASE("A trace file that cannot be written is an error, and no path is no fi
   CHECK(none.finish().commands_total == 1);
 
   TraceRecorder cramped({{}, folder.path / "json"});
-  const std::string message = message_without_room<std::runtime_error>(16, [&] { cramped.finish(); });
+  const std::string message =
+      message_without_room<std::runtime_error>(16, [&] { cramped.finish(); });
   CHECK(contains(message, "json: cannot write: File too large"));
 }
 
