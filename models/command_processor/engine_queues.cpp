@@ -16,7 +16,7 @@ EngineQueues::EngineQueues(Synchroniser& synchroniser, Synchroniser::Actor& sequ
       probe_(probe) {}
 
 EngineQueues::Queue::Queue(EngineQueues& all, Engine& its_engine)
-    : owner(all), engine(its_engine), slots(all.depth_ + 1), extension(new CommandExtension) {
+    : owner(all), engine(its_engine), slots(all.depth_), extension(new CommandExtension) {
   execution.core = actor.core = all.sequencer_.core;
   actor.queue = static_cast<QueueId>(all.size());
   extension->must_not_wait = all.synchroniser_.scheduler().runs_ahead();
@@ -83,32 +83,36 @@ inline bool EngineQueues::start(Queue& queue) {
   if (extension.must_not_wait) extension.kinship = queue.head->kinship;
   queue.payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay;
+  const sc_core::sc_time called = clock_.now();
   queue.engine.b_transport(queue.payload, delay);
-  if (queue.payload.is_response_ok()) return continue_after(queue, delay);
-  report_refusal(queue);
-  return drop(queue);
+  if (!queue.payload.is_response_ok()) {
+    report_refusal(queue);
+    return drop(queue);
+  }
+  return continue_from(called, queue, delay);
 }
 
 inline bool EngineQueues::finish(Queue& queue) {
   CommandExtension& extension = *queue.extension;
   if (extension.unsettled != nullptr &&
-      !continue_after(queue, extension.unsettled->time_left(extension))) {
+      !continue_from(clock_.now(), queue, extension.unsettled->time_left(extension))) {
     return false;
   }
   Execution& execution = queue.execution;
   execution.work = extension.work;
   if (execution.command->opcode() != Opcode::kSync) execution.end = clock_.now_ps();
   synchroniser_.give(queue.actor, *execution.command->instruction);
-  pop(queue);
-  // First, so that the state last heard at any time is the same in whatever order engines finish.
-  offer_room(queue);
+  pop(queue);  // the slot stays intact until the room is offered
   probe_.emit(&Listener::command_finished, execution, state_);
+  offer_room(queue);
   return true;
 }
 
-inline bool EngineQueues::continue_after(Queue& queue, const sc_core::sc_time& delay) {
-  if (delay.value() == 0) return true;
-  synchroniser_.scheduler().schedule(queue, clock_.now() + delay);
+inline bool EngineQueues::continue_from(const sc_core::sc_time& turn, Queue& queue,
+                                        const sc_core::sc_time& delay) {
+  const sc_core::sc_time end = clock_.now() + delay;
+  if (end == turn) return true;
+  synchroniser_.scheduler().schedule(queue, end);
   return false;
 }
 

@@ -75,7 +75,7 @@ class EngineQueues {
 
     EngineQueues& owner;
     Engine& engine;
-    std::vector<Slot> slots;  // one to spare, which keeps the command that has just finished
+    std::vector<Slot> slots;
     Slot* head = slots.data();
     Slot* tail = slots.data();
     Stage stage = Stage::kIssue;
@@ -92,7 +92,7 @@ class EngineQueues {
   bool await_issue(Queue& queue);
   bool start(Queue& queue);
   bool finish(Queue& queue);
-  bool continue_after(Queue& queue, const sc_core::sc_time& delay);
+  bool continue_from(const sc_core::sc_time& turn, Queue& queue, const sc_core::sc_time& delay);
   bool drop(Queue& queue);
 
   void report_refusal(Queue& queue);

@@ -38,7 +38,7 @@ Sequencer::Sequencer(int core, const ComponentContext& context, Synchroniser& sy
 void Sequencer::connect(LaunchControl& control, Memory& memory) {
   control_ = &control;
   memory_ = &memory;
-  synchroniser_.add_thread(actor_);
+  synchroniser_.add_thread(actor_, task_);
 }
 
 void Sequencer::fetch_tables(Address address, std::uint8_t* bytes, std::int64_t length) {
@@ -237,14 +237,15 @@ void Sequencer::access(Direction direction, Address address, std::uint8_t* bytes
 // A stopped device makes no access. The fault thrown for that is not the first, and so is dropped.
 void Sequencer::transfer(Direction direction, Address address, std::uint8_t* bytes,
                          std::int64_t length) {
-  if (may_act() && timed_access(*memory_, direction, address, bytes, length)) return;
+  if (may_act() && timed_access(*memory_, direction, address, bytes, length))
+    return synchroniser_.sleep_until(actor_, sc_time_stamp());
   throw DeviceFault(VP_NPU_FAULT_MEMORY_ERROR,
                     fmt::format("system memory refused {} bytes at {:#x}", length, address));
 }
 
 // The sequencer runs ahead of the kernel for as long as it only issues.
 void Sequencer::catch_up() {
-  if (local_time_ > sc_time_stamp()) sc_core::wait(local_time_ - sc_time_stamp());
+  if (local_time_ > sc_time_stamp()) synchroniser_.sleep_until(actor_, local_time_);
 }
 
 // Before an effect that others see: the device may stop while the kernel catches up.

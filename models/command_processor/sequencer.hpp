@@ -71,6 +71,7 @@ class Sequencer {
   sc_core::sc_time operator_time_;
   std::int64_t buffer_bytes_;
   Synchroniser::Actor actor_;
+  Scheduler::Task task_;
   EngineQueues queues_;
   std::int64_t& fetched_bytes_;
 

@@ -6,8 +6,10 @@
 
 namespace vp_npu {
 
-void Synchroniser::add_thread(Actor& actor) {
+void Synchroniser::add_thread(Actor& actor, Scheduler::Task& task) {
   actors_.push_back(&actor);
+  actor.task_ = &task;
+  scheduler_.add_thread(task);
   ++awake_;
 }
 

@@ -33,7 +33,6 @@ class Synchroniser {
     sc_core::sc_time issued_;
     std::uint16_t semaphore_ = 0;
     Actor* next_waiter_ = nullptr;
-    sc_core::sc_event alarm_;  // of a thread
   };
 
   Synchroniser(int cores, const Clock& clock)
@@ -42,13 +41,17 @@ class Synchroniser {
   Scheduler& scheduler() { return scheduler_; }
 
   // During elaboration. A thread starts awake, and a task asleep.
-  void add_thread(Actor& actor);
+  void add_thread(Actor& actor, Scheduler::Task& task);
   void add_task(Actor& actor, Scheduler::Task& task, const std::string& name);
   void reset();  // before a launch
 
   // For a thread. May return early, so callers check their condition again.
   void sleep(Actor& actor) {
-    if (fall_asleep(actor)) sc_core::wait(actor.alarm_);
+    if (fall_asleep(actor)) Scheduler::await_turn(*actor.task_);
+  }
+  void sleep_until(Actor& actor, const sc_core::sc_time& time) {
+    scheduler_.schedule(*actor.task_, time);
+    Scheduler::await_turn(*actor.task_);
   }
   // For a task, which then ends its step. False if it is the last one awake, which is a fault.
   bool fall_asleep(Actor& actor) {
@@ -64,11 +67,7 @@ class Synchroniser {
     if (!actor.asleep_) return;
     ++awake_;
     actor.asleep_ = false;
-    if (actor.task_ != nullptr) {
-      scheduler_.schedule(*actor.task_, clock_.now());
-    } else {
-      scheduler_.notify(actor.alarm_);
-    }
+    scheduler_.schedule(*actor.task_, clock_.now());
   }
 
   // Takes the command's waits in turn. If this gives false, the actor sleeps and then calls again.

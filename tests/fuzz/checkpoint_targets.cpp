@@ -32,8 +32,7 @@ const std::vector<Graph>& graphs_of(const Checkpoint& checkpoint) {
   return remembered[shape] = std::move(graphs);
 }
 
-void read_edges(const Graph& graph, const Constant& constant, const std::string& prefix,
-                const WeightSource& weights) {
+void read_edges(const Graph& graph, const Constant& constant, const WeightSource& weights) {
   const std::int64_t layer = constant.per_layer ? graph.layers - 1 : 0;
   std::vector<float> values(constant.cols);
   if (constant.formula) return constant.formula(weights, constant.rows - 1, values.data());
@@ -41,8 +40,7 @@ void read_edges(const Graph& graph, const Constant& constant, const std::string&
     const bool is_columns = constant.parts_are_columns;
     const std::int64_t rows = is_columns ? constant.rows : part.size * constant.experts;
     for (const std::int64_t row : {std::int64_t{0}, rows - 1})
-      weights({prefix + part.name, layer, row, is_columns ? part.size : constant.cols},
-              values.data());
+      weights({part.name, layer, row, is_columns ? part.size : constant.cols}, values.data());
   }
 }
 
@@ -51,9 +49,11 @@ void read_weights(const Checkpoint& checkpoint) {
   const std::vector<Graph>& graphs = graphs_of(checkpoint);
   for (const Graph& graph : graphs) {
     const std::string prefix = &graph == &graphs.front() ? "" : kEncoderPrefix;
+    const WeightSource weights = [&](const WeightRow& row, float* values) {
+      checkpoint.weights({prefix + row.name, row.layer, row.row, row.cols}, values);
+    };
     expect_accepted("a row of a checkpoint that opened", [&] {
-      for (const Constant& constant : graph.constants)
-        read_edges(graph, constant, prefix, checkpoint.weights);
+      for (const Constant& constant : graph.constants) read_edges(graph, constant, weights);
     });
   }
 }

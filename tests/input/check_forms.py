@@ -143,7 +143,7 @@ class FileForms(Workbench):
 
     def test_a_size_of_null_does_not_become_the_default(self) -> None:
         self.write("m/config.json", CONFIG | {"num_hidden_layers": None})
-        self.assertIn("num_hidden_layers = null: a model cannot do without", self.refusal(*MODEL))
+        self.assertIn("num_hidden_layers: a model cannot do without", self.refusal(*MODEL))
 
     def test_assembly_gives_the_same_stream(self) -> None:
         self.output("compile", "--workload", "w.json", "--out", "built")

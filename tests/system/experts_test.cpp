@@ -87,6 +87,14 @@ TEST_CASE("decode reads the chosen experts, and not the others") {
   CHECK(std::abs((step_bytes(64, 5) - step_bytes(64, 2)) / (2 * 3 * 4 * kExpertMacs) - 1) < 0.01);
 }
 
+TEST_CASE("a prefill with experts reports no decode steps") {
+  const Workspace here;
+  const Json phases = result_of(
+      here, "--workload tiny --set model.num_experts=4 --set model.experts_per_token=2")["phases"];
+  CHECK(!phases["prefill"].contains("token_ms"));
+  CHECK(phases["decode"]["token_ms"].size() == phases["decode"]["tokens"]);
+}
+
 TEST_CASE("each token is multiplied by its own experts alone") {
   CHECK(timing_of(16, 5).macs[0] - timing_of(16, 2).macs[0] == 2 * 13 * 3 * kExpertMacs);
 }

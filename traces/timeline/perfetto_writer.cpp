@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace vp_npu {
 namespace {
@@ -71,18 +72,15 @@ void PerfettoWriter::finish() {
 }
 
 void PerfettoWriter::write(std::string_view event) {
-  file_.append(separator_, event);
-  separator_ = ",\n";
+  file_.append(std::exchange(separator_, ",\n"), event);
 }
 
 void PerfettoWriter::write_change(CounterState& counter) {
   if (!counter.value || counter.value == counter.written || !file_.is_open()) return;
   // Most events are these, and a format string would double their cost.
-  write(counter.opening);
-  file_.append(fmt::format_int(*counter.value).c_str());
-  file_.append(R"(},"ts":)");
-  file_.append(microseconds(counter.time_ns));
-  file_.append("}");
+  file_.append(std::exchange(separator_, ",\n"), counter.opening,
+               fmt::format_int(*counter.value).c_str(), R"(},"ts":)", microseconds(counter.time_ns),
+               "}");
   counter.written = counter.value;
 }
 

@@ -3,14 +3,8 @@
 #include <utility>
 
 #include "models/arch/output/output_error.hpp"
-#include "models/arch/units.hpp"
 
 namespace vp_npu {
-namespace {
-
-constexpr std::size_t kBufferBytes = 64 * kKiB;
-
-}  // namespace
 
 TraceFile::TraceFile(std::filesystem::path path) : path_(std::move(path)) {
   if (path_.empty()) return;
@@ -18,12 +12,6 @@ TraceFile::TraceFile(std::filesystem::path path) : path_(std::move(path)) {
   note_failure();
   check();
   can_seek_ = file_.tellp() >= 0;
-}
-
-void TraceFile::append(std::string_view text, std::string_view more) {
-  if (!is_open()) return;
-  buffer_.append(text).append(more);
-  if (buffer_.size() >= kBufferBytes) flush();
 }
 
 void TraceFile::overwrite(std::int64_t position, std::string_view text) {

@@ -23,8 +23,13 @@ class TraceFile {
   // even if the process is killed.
   void set_ending(std::string_view ending) { ending_ = ending; }
 
-  // The two go to the disk together.
-  void append(std::string_view text, std::string_view more = {});
+  // The parts go to the disk together.
+  template <class... Parts>
+  void append(const Parts&... parts) {
+    if (!is_open()) return;
+    (buffer_.append(parts), ...);
+    if (buffer_.size() >= kBufferBytes) flush();
+  }
   // The bytes must lie within what one call of `append` wrote.
   void overwrite(std::int64_t position, std::string_view text);
 
@@ -34,6 +39,8 @@ class TraceFile {
   void check() const;  // throws OutputError if a write failed
 
  private:
+  static constexpr std::size_t kBufferBytes = 65536;
+
   void note_failure();
 
   std::filesystem::path path_;

@@ -108,7 +108,7 @@ std::int64_t VcdWriter::leave_open(Signal signal, Picoseconds time) {
   variable.written.clear();
   variable.number.reset();
   const std::int64_t place = file_.size();
-  write_value(full_width(0), variable);
+  file_.append(full_width(0), variable.code, "\n");
   return place;
 }
 
@@ -132,15 +132,9 @@ void VcdWriter::write_changes() {
   for (Variable& variable : variables_) {
     if (variable.value == variable.written) continue;
     write_time();
-    write_value(variable.value, variable);
+    file_.append(variable.value, variable.code, "\n");
     variable.written = variable.value;
   }
-}
-
-void VcdWriter::write_value(std::string_view value, const Variable& variable) {
-  for (const std::string_view part :
-       {value, std::string_view(variable.code), std::string_view("\n")})
-    file_.append(part);
 }
 
 void VcdWriter::write_time() {

@@ -50,7 +50,6 @@ class VcdWriter {
 
   void advance(Picoseconds time);
   void write_changes();
-  void write_value(std::string_view value, const Variable& variable);
   void write_time();
 
   TraceFile& file_;

@@ -120,13 +120,7 @@ void HardwareBuilder::apply(const Settings& settings) {
     } else if (setting.key != kPluginsKey) {
       values.push_back(setting);
     }
-    // A data rate and an energy belong to the device that they were given for.
-    if (setting.key != "dram.device") continue;
-    given_.supersede("dram.data_rate_mtps", setting);
-    const Setting* device = given_.find(setting.key);
-    if (device == nullptr || setting.is_null() ||
-        !same_word(checked_text(*device), checked_text(setting)))
-      given_.supersede("dram.pj_per_bit", setting);
+    if (setting.key == "dram.device") change_device(setting);
   }
   for (const Setting& setting : values) put_parameter(setting);
 }
@@ -157,6 +151,18 @@ void HardwareBuilder::choose_model(Role role, const Setting& setting) {
   for (const Parameter& parameter : before) {
     if (find_parameter(after, parameter.name) == nullptr) given_.supersede(parameter.name, setting);
   }
+}
+
+// A data rate and an energy belong to the device that they were given for.
+void HardwareBuilder::change_device(Setting setting) {
+  const std::vector<Parameter> declared = parameters();
+  const Parameter* parameter = find_parameter(declared, setting.key);
+  if (parameter != nullptr && !setting.is_null())
+    setting.value = checked_value(setting, *parameter);
+  given_.supersede("dram.data_rate_mtps", setting);
+  const Setting* device = given_.find(setting.key);
+  if (device == nullptr || device->value != setting.value)
+    given_.supersede("dram.pj_per_bit", setting);
 }
 
 void HardwareBuilder::put_parameter(const Setting& setting) {

@@ -41,6 +41,7 @@ class HardwareBuilder {
   std::vector<std::string> model_names(Role role) const;
   void note_missing_formulas(const ModelInfo& model) const;
   void choose_model(Role role, const Setting& setting);
+  void change_device(Setting setting);
   void put_parameter(const Setting& setting);
   const ModelInfo& model_of(Role role) const;
   std::vector<Parameter> parameters() const;
