@@ -36,7 +36,7 @@ std::optional<double> as_positive(const nlohmann::ordered_json& json) {
 
 std::optional<std::int64_t> as_count(const nlohmann::ordered_json& json) {
   const std::optional<std::int64_t> number = spelt_as<std::int64_t>(json);
-  return number > 0 && number <= kMaxCount ? number : std::nullopt;
+  return number && *number > 0 && *number <= kMaxCount ? number : std::nullopt;
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ void check_graph_work(const graph_file::Network& network, double tokens, double 
                       double& macs) {
   for (const Node& node : network.nodes) {
     const graph_file::Slice in = node.inputs.empty() ? node.out : node.inputs.front();
-    double each = static_cast<double>(std::max(in.cols, node.out.cols));
+    auto each = static_cast<double>(std::max(in.cols, node.out.cols));
     if (const auto* matmul = node.as<MatmulNode>()) {
       const double cols = node.out.exists() ? node.out.cols : kMaxDimension;
       each = cols * std::max(in.cols, matmul->window);

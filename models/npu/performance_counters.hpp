@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <utility>
 
 #include "firmware/registers.h"
 #include "models/common/clock.hpp"
@@ -14,7 +13,7 @@ namespace vp_npu {
 
 class PerformanceCounters : public Listener {
  public:
-  explicit PerformanceCounters(Clock clock) : clock_(std::move(clock)) {}
+  explicit PerformanceCounters(const Clock& clock) : clock_(clock) {}
 
   static bool has(Address offset) { return offset - VP_NPU_REG_CYCLES < kCount * kBytes; }
   // A high word is as it was when its low word was last read.

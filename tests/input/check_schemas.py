@@ -146,7 +146,11 @@ SWEEPS: list[object] = [
         for point in [{"hardware": {"cores": 2}}, {"hardware": "mobile"}, {"set": {}}, 1]
     ),
     {"base": "tiny", "axes": {"hardware.mac": [{"rows": 8}], "model": [{"ffn_dim": 8}]}},
-    *(AXIS | {"base": "tiny", key: value} for key, values in SWEEP_KEYS.items() for value in values),
+    *(
+        AXIS | {"base": "tiny", key: value}
+        for key, values in SWEEP_KEYS.items()
+        for value in values
+    ),
 ]
 
 

@@ -31,7 +31,11 @@ class ProgramCase(unittest.TestCase):
         self.here = Path(scratch.name)
 
     def attempt(self, command: list[str], **options: Any) -> "subprocess.CompletedProcess[str]":
-        usual: dict[str, Any] = {"cwd": self.here, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        usual: dict[str, Any] = {
+            "cwd": self.here,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        }
         return subprocess.run(command, text=True, errors="replace", **(usual | options))
 
     def succeed(self, arguments: str, **options: Any) -> str:

@@ -54,10 +54,8 @@ struct Options {
   std::filesystem::path model;
   std::filesystem::path draft;
   std::filesystem::path adapter;
-  bool approximates = false;
   std::filesystem::path tokenizer;
   std::vector<std::string> prompts;  // one for each sequence, as the ids
-  bool chat = false;
   std::vector<std::vector<std::int64_t>> prompt_ids;
   std::string prompt_ids_source = "--prompt-ids";  // `compare` takes them from its reference
   std::filesystem::path score;
@@ -69,6 +67,9 @@ struct Options {
   Against against;
   std::optional<double> tolerance;
   std::filesystem::path out;
+  bool approximates = false;
+  bool chat = false;
+  bool uses_slurm = false;
   bool emits_graph = false;
   bool json = false;
   bool check = false;
@@ -80,7 +81,6 @@ struct Options {
   std::optional<std::int64_t> unrolled_layer;
   std::string role;
   std::int64_t jobs = 0;  // 0 for all cores
-  bool uses_slurm = false;
   std::optional<Share> share;
   LogLevel log_level = LogLevel::kInfo;
 

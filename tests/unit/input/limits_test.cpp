@@ -40,7 +40,7 @@ TEST_CASE("The manual states each limit", "[input]") {
   const std::string manual = read_file(source_path("docs/run/input-files.md"));
   for (const auto& [what, limit] : rows) {
     INFO(what << ": " << limit);
-    CHECK(contains(manual, what + " | " + limit + " |"));
+    CHECK(contains(manual, fmt::format("{} | {} |", what, limit)));
   }
 }
 
