@@ -21,13 +21,20 @@ T pick_one(const std::vector<T>& choices) {
   return choices[pick(0, static_cast<std::int64_t>(choices.size()) - 1)];
 }
 
+// Each case takes several times as long under the sanitizers, so they get the first of them.
+#ifdef VP_NPU_SANITIZE
+constexpr int kThinning = 8;
+#else
+constexpr int kThinning = 1;
+#endif
+
 // Runs `property`, which uses `pick` and RC_ASSERT, on `cases` inputs.
 template <class Property>
 void check_property(int cases, Property&& property) {
   rc::detail::TestParams params = rc::detail::configuration().testParams;
   if (std::getenv("RC_PARAMS") == nullptr) {
     params.seed = 1;
-    params.maxSuccess = cases;
+    params.maxSuccess = (cases + kThinning - 1) / kThinning;
   }
   const auto result = rc::detail::checkTestable(std::forward<Property>(property),
                                                 rc::detail::TestMetadata{}, params);

@@ -5,18 +5,16 @@
 
 namespace vp_npu {
 
-using Kind = VcdWriter::Kind;
-
 Overview::Overview(TraceOutput& output, const EngineLayout& layout, std::int64_t budget_bytes)
     : output_(output),
       layout_(layout),
       resolution_(budget_bytes),
       group_(output.perfetto().add_group("run")),
-      phases_(add_lane("phase", Kind::kText)),
-      steps_(add_lane("step", Kind::kInteger)),
-      layers_(add_lane("layer", Kind::kInteger)),
+      phases_(add_lane("phase", VcdWriter::Kind::kText)),
+      steps_(add_lane("step", VcdWriter::Kind::kInteger)),
+      layers_(add_lane("layer", VcdWriter::Kind::kInteger)),
       tokens_(output.perfetto().add_track(group_, "output")),
-      interrupt_(output.add_gauge({"run", group_}, "interrupt", "line", Kind::kBit)),
+      interrupt_(output.add_gauge({"run", group_}, "interrupt", "line", VcdWriter::Kind::kBit)),
       meter_(output, {"average", group_}, layout) {
   output_.set(interrupt_, 0, 0);
 }

@@ -43,9 +43,10 @@ std::string outcome_text(const Result& report) {
   if (report.contains("error")) return "FAILED: " + report["error"].get<std::string>();
   if (report.contains("model_path")) return report["model_path"];
   if (report.contains("adapter_path")) return report["adapter_path"];
-  if (action == "select_adapter")
+  if (action == "select_adapter") {
     const std::string adapter = state["adapter"];
     return adapter.empty() ? "none" : adapter;
+  }
   if (action == "enable_kv_cache") {
     return fmt::format("{} in {} at {:#x}", size_text(state["kv_cache_bytes"]),
                        state["kv_in_sram"] == true ? "SRAM" : "DRAM",
