@@ -11,13 +11,17 @@ namespace {
 // How much of a pause the transfers after it may make up for.
 constexpr double kCreditPs = 20e6;
 
+// More than any target accepts, and few enough for their time to be counted.
+constexpr double kMostBytes = 0x1p40;
+
 // A double, because only the target checks a shape and the product may not fit an integer.
 double bytes_of(const tlm::tlm_generic_payload& payload) {
   if (payload.get_command() != tlm::TLM_IGNORE_COMMAND) return payload.get_data_length();
   const auto* tile = payload.get_extension<TileExtension>();
   if (tile == nullptr) return 0;
-  return static_cast<double>(tile->shape.run_bytes) * static_cast<double>(tile->shape.rows) *
-         static_cast<double>(tile->shape.planes);
+  return std::min(kMostBytes, static_cast<double>(tile->shape.run_bytes) *
+                                  static_cast<double>(tile->shape.rows) *
+                                  static_cast<double>(tile->shape.planes));
 }
 
 }  // namespace

@@ -110,11 +110,13 @@ TEST_CASE("cores: a far transfer waits for the other core's banks") {
   // A pitch of 512 bytes keeps to bank 0, which serves a word a cycle.
   const std::string column = " run_bytes=64 rows=1000 planes=1 to.row_pitch=512";
   rig.simulate([&] {
-    CHECK(rig.run({"WAIT wait=s1\nCOPY" + column + " from.row_pitch=64 to.address=0x200000000",
-                   "WAIT signal=s1\nFILL" + column}) == VP_NPU_OK);
-    CHECK(rig.duration_ns(1, Opcode::kFill) == 1016);
+    // They start together, and then the lower core goes first.
+    CHECK(rig.run({"WAIT wait=s1\nFILL" + column,
+                   "WAIT signal=s1\nCOPY" + column +
+                       " from.row_pitch=64 to.address=0x100000000"}) == VP_NPU_OK);
+    CHECK(rig.duration_ns(0, Opcode::kFill) == 1016);
     // The FILL leaves it 16 words, and the other 984 go at its own pace of 1000 in 1016 cycles.
-    CHECK(rig.duration_ns(0, Opcode::kCopy) == Approx(1016 + 1000 + 16).margin(1));
+    CHECK(rig.duration_ns(1, Opcode::kCopy) == Approx(1016 + 1000 + 16).margin(1));
   });
 }
 

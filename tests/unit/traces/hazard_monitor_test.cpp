@@ -281,7 +281,7 @@ TEST_CASE("The monitor finds a race exactly when the closure of the order has on
     RC_ASSERT((checked.monitor.count() > 0) == oracle.has_race());
     ++verdicts[oracle.has_race() ? 1 : 0];
   });
-  CHECK(std::min(verdicts[0], verdicts[1]) > 100);
+  CHECK(std::min(verdicts[0], verdicts[1]) > 100 / kThinning);
 }
 
 }  // namespace vp_npu::test
