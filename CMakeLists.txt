@@ -52,7 +52,8 @@ set(vp_npu_package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/vp_npu)
 vp_npu_stage_headers(${vp_npu_headers})
 
 vp_npu_library(driver FOLDERS firmware)
-target_compile_options(vp_npu_driver PRIVATE -ffreestanding)
+# A C++ callback may throw through the driver.
+target_compile_options(vp_npu_driver PRIVATE -ffreestanding -fexceptions)
 if(arch IN_LIST vp_npu_components)
   vp_npu_library(arch FOLDERS models/arch models/numerics models/dram/timing
                  LINKS vp_npu::driver fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)

@@ -7,15 +7,15 @@
 
 namespace vp_npu::test {
 
-using Json = nlohmann::json;
-
 void write_alphabet(const Workspace& here, const std::string& name, int letters) {
-  Json vocabulary;
+  nlohmann::json vocabulary;
   for (int id = 0; id < letters; ++id) vocabulary[std::string(1, static_cast<char>('a' + id))] = id;
-  here.write(name,
-             Json{{"model", {{"type", "BPE"}, {"vocab", vocabulary}, {"merges", Json::array()}}},
-                  {"decoder", {{"type", "Fuse"}}}}
-                 .dump());
+  here.write(
+      name,
+      nlohmann::json{
+          {"model", {{"type", "BPE"}, {"vocab", vocabulary}, {"merges", nlohmann::json::array()}}},
+          {"decoder", {{"type", "Fuse"}}}}
+          .dump());
 }
 
 void write_model(const Workspace& here) {
@@ -27,11 +27,11 @@ void write_model(const Workspace& here) {
   write_alphabet(here, "m/tokenizer.json", 5);
 }
 
-Json result_of(const Workspace& here, const std::string& arguments) {
+nlohmann::json result_of(const Workspace& here, const std::string& arguments) {
   const Finished run = here.shell("vp_npu " + arguments + " --json");
   CAPTURE(arguments, run.err);
   REQUIRE(run.status == 0);
-  return Json::parse(run.out);
+  return nlohmann::json::parse(run.out);
 }
 
 }  // namespace vp_npu::test

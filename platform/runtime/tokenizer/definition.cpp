@@ -1,5 +1,6 @@
 #include "platform/runtime/tokenizer/definition.hpp"
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "models/arch/config/wording.hpp"
@@ -48,11 +49,21 @@ std::string to_tokenizer_json(const Definition& definition) {
   outer.erase("model");
   std::string text = left_open(outer) + "\"model\":" + left_open(definition.settings->at("model"));
 
+  // GGUF may give several tokens one spelling, which then maps to the list of their ids.
+  std::map<std::uint32_t, std::string> further_ids;
+  for (std::uint32_t id = 0; id < vocabulary.size(); ++id) {
+    const std::uint32_t first = vocabulary.find(vocabulary.spelling(id));
+    if (first != id && first != kNoToken) further_ids[first] += ',' + std::to_string(id);
+  }
+
   text += "\"vocab\":{";
   const char* separator = "\n";
   for (std::uint32_t id = 0; id < vocabulary.size(); ++id) {
-    if (vocabulary.spelling(id).empty()) continue;
-    text += separator + json_string(vocabulary.spelling(id)) + ':' + std::to_string(id);
+    if (vocabulary.find(vocabulary.spelling(id)) != id) continue;
+    const auto further = further_ids.find(id);
+    text += separator + json_string(vocabulary.spelling(id)) + ':';
+    text += further == further_ids.end() ? std::to_string(id)
+                                         : '[' + std::to_string(id) + further->second + ']';
     separator = ",\n";
   }
   text += "},\"merges\":[";

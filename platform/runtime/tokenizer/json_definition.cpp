@@ -46,12 +46,17 @@ class Reader {
     const auto refuse = [&](const std::string& problem) {
       throw InputError({source_, "model.vocab." + printable(spelling)}, problem, kDamagedRemedy);
     };
-    if (!value.is_number_unsigned() || value.get<std::uint64_t>() >= kMaxTokens)
-      refuse("must be a whole number below " + std::to_string(kMaxTokens));
-    const auto id = value.get<std::uint32_t>();
+    const auto take = [&](const nlohmann::ordered_json& number) {
+      if (!number.is_number_unsigned() || number.get<std::uint64_t>() >= kMaxTokens)
+        refuse("must be a whole number below " + std::to_string(kMaxTokens));
+      const auto id = number.get<std::uint32_t>();
+      if (!vocabulary.spelling(id).empty()) refuse("two tokens have id " + std::to_string(id));
+      vocabulary.add(spelling, id);
+    };
     if (vocabulary.find(spelling) != kNoToken) refuse("the key appears twice");
-    if (!vocabulary.spelling(id).empty()) refuse("two tokens have id " + std::to_string(id));
-    vocabulary.add(spelling, id);
+    if (!value.is_array() || value.size() < 2) return take(value);
+    for (const nlohmann::ordered_json& each : value)
+      take(each);  // as `to_tokenizer_json` writes it
   }
 
   void take_merge(const nlohmann::ordered_json& merge) {
