@@ -19,11 +19,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from tidy_batches import acquitted
+from tidy_batches import batches, suspects
 
 ROOT = Path(__file__).resolve().parent.parent
 VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vp_npu/clang-tidy"
@@ -84,18 +85,41 @@ def verdict_file(unit: Unit, inputs: list[Path], tidy_version: str) -> Path:
     return VERDICTS / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def tidy(unit: Unit, verdict: Path) -> str:
-    """What clang-tidy says of the sources that are not clean."""
-    sources, flags = unit.parts(), list(unit.flags())
-    clean = acquitted(sources, flags, unit.directory, ROOT / ".clang-tidy")
-    problems = ""
-    for source in sources:
-        command = ["clang-tidy", "--quiet", str(source), "--", *flags]
-        passed, output = (True, "") if source in clean else run(command, unit.directory)
+def tidy(sources: list[Path], like: Unit) -> str:
+    """What clang-tidy says of sources that have this unit's flags."""
+    flags = list(like.flags())
+    alone, problems = suspects(sources, flags, like.directory, ROOT / ".clang-tidy")
+    for source in alone:
+        passed, output = run(["clang-tidy", "--quiet", str(source), "--", *flags], like.directory)
         problems += "" if passed else output
-    if not problems:
-        verdict.touch()
     return problems
+
+
+def tidy_all(verdicts: list[tuple[Unit, Path]], pool: ThreadPoolExecutor) -> int:
+    """Remembers the clean units, and counts the others."""
+    alike = defaultdict(list)
+    for unit, verdict in verdicts:
+        alike[unit.flags()].append((unit, verdict))
+
+    def plan(group: list[tuple[Unit, Path]]) -> list[list[Path]]:
+        like = group[0][0]
+        return batches([unit.parts() for unit, _ in group], list(like.flags()), like.directory)
+
+    pending = {}
+    for group, planned in zip(alike.values(), pool.map(plan, alike.values()), strict=True):
+        for batch in planned:
+            members = [verdict for unit, verdict in group if unit.parts()[0] in batch]
+            pending[pool.submit(tidy, batch, group[0][0])] = members
+    failed = 0
+    for count, future in enumerate(as_completed(pending), 1):
+        print(f"[{count}/{len(pending)}] clang-tidy")
+        print(future.result(), end="", flush=True)
+        if future.result():
+            failed += len(pending[future])
+            continue
+        for verdict in pending[future]:
+            verdict.touch()
+    return failed
 
 
 def read_units(build: Path) -> list[Unit]:
@@ -131,11 +155,7 @@ def main() -> int:
                 verdict = verdict_file(unit, inputs, tidy_version)
                 if not complaints and not verdict.exists():
                     unchecked.append((unit, verdict))
-            pending = [pool.submit(tidy, unit, verdict) for unit, verdict in unchecked]
-            for count, future in enumerate(as_completed(pending), 1):
-                failed += bool(future.result())
-                print(f"[{count}/{len(pending)}] clang-tidy")
-                print(future.result(), end="", flush=True)
+            failed += tidy_all(unchecked, pool)
         finally:
             pool.shutdown(cancel_futures=True)
     print(f"{len(units) - failed} of {len(units)} translation units are clean")

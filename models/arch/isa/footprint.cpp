@@ -157,9 +157,9 @@ void check_dimensions(const Matmul& matmul) {
 void find_footprint(const Matmul& matmul, MatmulPasses passes, Footprint& footprint) {
   footprint.clear();
   check_dimensions(matmul);
+  if (matmul.m == 0 || matmul.n == 0 || matmul.k == 0) return;
   require(is_type(matmul.unpack_type), "unpack_type is not a type");
   check_band(matmul.band);
-  if (matmul.m == 0 || matmul.n == 0 || matmul.k == 0) return;
   OperandAdder{footprint, Direction::kRead, passes.a}(matmul.a, matmul.m, matmul.k);
   const OperandAdder read_b{footprint, Direction::kRead, passes.b};
   if (matmul.b_transposed != 0) {
