@@ -39,7 +39,12 @@ class Request {
   // model, also to vp_npu_run_batch.
   const vp_npu_model& model() const { return model_; }
   vp_npu_job job() const {
-    return {prompt_.data(), request_.prompt_tokens, request_.steps, request_.sampling, 0};
+    vp_npu_job job{};
+    job.prompt = prompt_.data();
+    job.prompt_tokens = request_.prompt_tokens;
+    job.n_predict = request_.steps;
+    job.sampling = request_.sampling;
+    return job;
   }
 
   // The arguments of vp_npu_prepare, for the first sequence. The driver's request points into this
