@@ -20,7 +20,9 @@ function latencySection(result) {
   if (limit < high) plot.limit(limit, `target ${time(limit)}`);
   return section(
       'Latency per token',
-      `From ${time(steps[0])} to ${time(steps.at(-1))}. Each step reads a longer KV cache.`,
+      result.speculation ?
+          'A pass that verifies gives several tokens, and the first bears its time.' :
+          `From ${time(steps[0])} to ${time(steps.at(-1))}. Each step reads a longer KV cache.`,
       plot.element);
 }
 
