@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from figures import Figure, Json, Program
 from peers import children_cpu_s, scale_sim_cpu_s, skeleton_ns
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 def host_per_simulated(result: Json) -> float:
